@@ -25,6 +25,7 @@ mod refusal;
 mod regular_file;
 mod search_queue;
 mod secret;
+mod sent_json;
 mod sha256;
 mod stamp;
 mod supply;

@@ -4,8 +4,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
 use serde_json::Value;
+
+use crate::sent_json;
 
 const MAX_INPUT_BYTES: u64 = 1 << 20;
 
@@ -45,13 +46,9 @@ pub fn read_stdin() -> Input {
     Input { oversized: value.is_null() && bytes >= MAX_INPUT_BYTES, value }
 }
 
-fn parse(mut input: impl BufRead) -> Value {
-    // PowerShell puts a byte-order mark before what it pipes.
-    if input.fill_buf().is_ok_and(|start| start.starts_with(b"\xef\xbb\xbf")) {
-        input.consume(3);
-    }
+fn parse(input: impl BufRead) -> Value {
     let mut limited = input.take(MAX_INPUT_BYTES);
-    let value = Value::deserialize(&mut serde_json::Deserializer::from_reader(&mut limited));
+    let value = sent_json::read_one(&mut limited);
     if limited.limit() == 0 {
         // The rest is read and dropped, so that the host does not meet a broken pipe.
         let _ = io::copy(&mut limited.into_inner(), &mut io::sink());

@@ -89,6 +89,21 @@ pub static HOOKS: HookDialect = HookDialect {
         ],
         mcp: Some(["", "-"]),
     }),
+    more_tools: &[
+        (
+            "Bash",
+            "create_and_run_task run_notebook_cell run_task runTests send_to_terminal \
+             write_bash write_powershell",
+        ),
+        ("Read", "copilot_getNotebookSummary read_notebook_cell_output view_image"),
+        ("Grep", "get_changed_files search_workspace_symbols semantic_search"),
+        ("Glob", "list_dir read_project_structure"),
+        ("Edit", "edit_notebook_file"),
+        ("Write", "create_directory"),
+    ],
+    classless_tools: "fetch_copilot_cli_documentation list_agents list_bash read_agent read_bash \
+        session_store_sql skill sql stop_bash write_agent",
+    meets_conditions: true,
     arguments: &[
         ("path", "file_path"),
         ("filePath", "file_path"),
@@ -137,6 +152,9 @@ fn normalize_input(input: &mut Value) {
 /// exit code, the command line would not show its model the reason.
 fn reply(event: Event, outcome: &Outcome) -> Reply {
     let mut keys = match (event, &outcome.block, outcome.feedback()) {
+        (Event::BeforeTool, None, _) if outcome.conditions().is_some() => {
+            outcome.conditions().unwrap_or_default()
+        }
         (Event::BeforeTool, Some(reason), _) => {
             json!({"permissionDecision": "deny", "permissionDecisionReason": reason})
         }
@@ -148,6 +166,9 @@ fn reply(event: Event, outcome: &Outcome) -> Reply {
     };
     keys["hookSpecificOutput"] = keys.clone();
     keys["hookSpecificOutput"]["hookEventName"] = event.contract_name().into();
+    if let Some(arguments) = outcome.new_arguments.as_ref().filter(|_| outcome.block.is_none()) {
+        keys["modifiedArgs"] = arguments.clone();
+    }
     Reply::json(keys)
 }
 

@@ -95,6 +95,10 @@ pub static HOOKS: HookDialect = HookDialect {
         ],
         mcp: Some(["", "_"]),
     }),
+    classless_tools: "board_post board_read cancel_wakeup execute kilo_local_recall question \
+        schedule_wakeup opencode_list_mcp_resources opencode_models \
+        opencode_read_mcp_resource opencode_session_move opencode_session_rename \
+        opencode_worktree_create opencode_worktree_list opencode_worktree_remove",
     arguments: &[
         ("path", "file_path"),
         ("filePath", "file_path"),

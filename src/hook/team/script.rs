@@ -11,11 +11,17 @@ use serde_json::Value;
 
 use crate::environment::{Environment, Os};
 use crate::fragment::Location;
+use crate::launcher::DATA_FOLDER;
 use crate::package::hook::HookLine;
 use crate::package::{PackageId, whole_copy_path};
-use crate::platform;
+use crate::targets::GIT_BASH_VARIABLE;
 use crate::targets::plugin_formats::{HOOKS_PLUGIN_VARIABLES, HOOKS_PROJECT_VARIABLE};
+use crate::{platform, sent_json};
 
+/// The variables in which a plugin's hook finds the folder for its own data.
+const DATA_VARIABLES: [&str; 2] = ["CLAUDE_PLUGIN_DATA", "PLUGIN_DATA"];
+/// Carries the line to the shell. As an argument, Git's bash would garble its quotes on Windows.
+const LINE_VARIABLE: &str = "LWC_HOOK_LINE";
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
 /// A shell's codes for a program that it cannot run or find. Higher ones tell of a signal.
 const FIRST_CODE_OF_NO_START: i32 = 126;
@@ -23,8 +29,9 @@ const FIRST_CODE_OF_NO_START: i32 = 126;
 pub struct Script<'a> {
     line: &'a HookLine,
     shell: PathBuf,
-    root: &'a Path,
+    root: PathBuf,
     plugin_root: Option<PathBuf>,
+    plugin_data: Option<PathBuf>,
 }
 
 pub struct Finished {
@@ -37,11 +44,11 @@ pub struct Finished {
 impl<'a> Script<'a> {
     pub fn new(
         line: &'a HookLine,
-        root: &'a Path,
+        root: PathBuf,
         environment: &Environment,
     ) -> Result<Self, String> {
         let base = match line.location {
-            Location::Local => root,
+            Location::Local => &root,
             Location::Global => environment.home.as_ref().ok_or("the home folder is not known")?,
         };
         let plugin_root = line
@@ -53,14 +60,15 @@ impl<'a> Script<'a> {
             return Err(format!("{} is missing; run `lwc agent sync`", folder.display()));
         }
         let shell = shell(environment).ok_or("no bash was found; install Git for Windows")?;
-        Ok(Self { line, shell, root, plugin_root })
+        let plugin_data = data_folder(line, environment)?;
+        Ok(Self { line, shell, root, plugin_root, plugin_data })
     }
 
     pub fn run(&self, input: &Value, deadline: Instant) -> Result<Finished, String> {
         match self.try_run(input, deadline) {
             Ok(Some(finished)) => Ok(finished),
             Ok(None) => Err(format!("it timed out after {} s", self.line.hook.seconds())),
-            Err(error) => Err(format!("it could not start: {error}")),
+            Err(error) => Err(format!("it could not start or finish: {error}")),
         }
     }
 
@@ -72,8 +80,12 @@ impl<'a> Script<'a> {
         stdin.write_all(format!("{input}\n").as_bytes())?;
         stdin.rewind()?;
         let mut command = Command::new(&self.shell);
-        command.arg("-c").arg(&self.line.hook.command).current_dir(self.root);
-        command.env("PWD", self.root).env(HOOKS_PROJECT_VARIABLE, self.root);
+        command.arg("-c").arg(format!("eval \"${LINE_VARIABLE}\""));
+        command.env(LINE_VARIABLE, &self.line.hook.command).current_dir(&self.root);
+        command.env("PWD", &self.root).env(HOOKS_PROJECT_VARIABLE, &self.root);
+        if let Some(folder) = &self.plugin_data {
+            command.envs(DATA_VARIABLES.map(|name| (name, folder)));
+        }
         if let Some(folder) = &self.plugin_root {
             command.envs(HOOKS_PLUGIN_VARIABLES.map(|name| (name, folder)));
         }
@@ -107,11 +119,30 @@ impl Finished {
     }
 }
 
+/// A plugin's own folder, which its servers get too. Without it, the usual `cd "$CLAUDE_PLUGIN_DATA"`
+/// stays in the project, and the hook writes its files there.
+fn data_folder(line: &HookLine, environment: &Environment) -> Result<Option<PathBuf>, String> {
+    // The entry has `--plugin` only if the command needs the package's files.
+    let names_it = DATA_VARIABLES.iter().any(|name| line.hook.command.contains(name));
+    let of_name = line.name.split('/').next().filter(|_| names_it);
+    let Some(package) = line.hook.plugin.as_deref().or(of_name) else { return Ok(None) };
+    let home = environment.home.as_ref().ok_or("the home folder is not known")?;
+    let folder = home.join(DATA_FOLDER).join(package);
+    match platform::create_private_folders(&folder) {
+        Err(error) if names_it => Err(format!("{} cannot be made: {error}", folder.display())),
+        // Most hooks never use the folder, and must run where the home folder is read-only.
+        _ => Ok(Some(folder)),
+    }
+}
+
 fn text_of(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
-    file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(crate::text::decode(&bytes).text.trim().into())
+    // A refusal may stand in the part that would be cut off.
+    if file.take(MAX_OUTPUT_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_OUTPUT_BYTES {
+        return Err(io::Error::other(format!("it printed over {} MiB", MAX_OUTPUT_BYTES >> 20)));
+    }
+    Ok(sent_json::repaired(&bytes).trim().into())
 }
 
 /// On Windows it is Git's bash, as the `bash` on `PATH` is often the door to WSL.
@@ -120,6 +151,45 @@ fn shell(environment: &Environment) -> Option<PathBuf> {
         let installed = || Some(PathBuf::from("/bin/bash")).filter(|bash| bash.is_file());
         return environment.find_program("bash").or_else(installed).or(Some("/bin/sh".into()));
     }
+    if let Some(named) = environment.absolute_path(GIT_BASH_VARIABLE).filter(|it| it.is_file()) {
+        return Some(named);
+    }
+    let above = |path: &Path| {
+        path.ancestors().skip(1).take(3).map(|it| it.join("bin/bash.exe")).find(|it| it.is_file())
+    };
     let git = environment.find_program("git")?;
-    git.ancestors().skip(1).take(3).map(|it| it.join("bin/bash.exe")).find(|bash| bash.is_file())
+    above(&git).or_else(|| {
+        // Scoop puts a shim on `PATH`, far from the real git, which knows where it is installed.
+        let answer = Command::new(&git).arg("--exec-path").output().ok()?;
+        above(Path::new(String::from_utf8_lossy(&answer.stdout).trim()))
+    })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn on_windows_bash_is_the_one_that_is_named_or_else_the_one_behind_a_shim() {
+        let scratch = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| {
+            let file = scratch.path().join(name);
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(&file, text).unwrap();
+            fs::set_permissions(&file, fs::Permissions::from_mode(0o755)).unwrap();
+            file
+        };
+        let (gits, named) = (write("apps/git/bin/bash.exe", ""), write("other/bash.exe", ""));
+        let programs = scratch.path().join("apps/git/mingw64/libexec/git-core");
+        write("user/scoop/shims/git", &format!("#!/bin/sh\necho '{}'\n", programs.display()));
+        let path = ("PATH", scratch.path().join("user/scoop/shims"));
+        let found = |variables: Vec<(&str, PathBuf)>| {
+            shell(&Environment::new(Os::Windows, scratch.path().into(), variables))
+        };
+        assert_eq!(found(vec![path.clone()]), Some(gits));
+        assert_eq!(found(vec![path, (GIT_BASH_VARIABLE, named.clone())]), Some(named));
+    }
 }

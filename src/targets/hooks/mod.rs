@@ -1,6 +1,8 @@
 //! Where a host keeps a team's hooks, and how it spells an entry. Every entry starts
 //! `lwc agent hook`, for every tool: lwc picks the calls, as hosts' matchers differ too much.
 
+mod arguments;
+mod call;
 mod input;
 mod patch;
 pub mod reply;
@@ -18,8 +20,12 @@ use crate::fragment::{Format, Location};
 use crate::package::builtin::command_line;
 use crate::package::hook::{Event, Hook, HookLine, hooks_from_json, listed_names};
 use crate::package::{Content, PackageId, Part};
-pub use input::Surroundings;
+pub use call::{Action, ToolCall};
+pub use input::{Surroundings, native_path};
 use reply::{Outcome, Reply};
+
+/// Where a user of Windows has told Claude Code that Git's bash is.
+pub const GIT_BASH_VARIABLE: &str = "CLAUDE_CODE_GIT_BASH_PATH";
 
 /// The host waits this much longer than lwc, so that it is lwc that ends a guard, and blocks.
 const GRACE_SECONDS: u64 = 10;
@@ -29,6 +35,12 @@ pub struct HookDialect {
     pub events: [&'static str; 5],
     /// `None` where the host speaks the contract itself.
     pub tools: Option<&'static ToolNames>,
+    /// Contract's names, each with the host's further tools that do such work, between spaces.
+    /// Unlike `tools`, these are never named in a subagent's limit.
+    pub more_tools: &'static [(&'static str, &'static str)],
+    /// The host's tools that neither run a command nor read or change the user's files, between
+    /// spaces. A tool that is in none of the three lists is classed by its arguments.
+    pub classless_tools: &'static str,
     /// The host's names for the arguments of its shell and file tools, each with the contract's.
     pub arguments: &'static [(&'static str, &'static str)],
     /// Moves what the host's input has elsewhere to the contract's keys.
@@ -43,6 +55,9 @@ pub struct HookDialect {
     pub max_seconds: u64,
     /// Gives one of the user's entries the contract's keys.
     pub normalize_entry: fn(&mut Map<String, Value>),
+    /// Whether a guard can have the host ask the user, or change a call's arguments.
+    pub meets_conditions: bool,
+    /// Reached through `answer`.
     pub reply: fn(Event, &Outcome) -> Reply,
 }
 
@@ -67,6 +82,8 @@ impl HookDialect {
     pub const COMMON: Self = Self {
         events: Event::CONTRACT_NAMES,
         tools: None,
+        more_tools: &[],
+        classless_tools: "",
         arguments: &[],
         normalize: |_| {},
         root_variable: None,
@@ -74,6 +91,7 @@ impl HookDialect {
         entry: |entry| json!({"type": "command", "command": entry.line_with_fallback(), "timeout": entry.seconds}),
         max_seconds: u64::MAX,
         normalize_entry: |_| {},
+        meets_conditions: false,
         reply: reply::common,
     };
 
@@ -115,6 +133,11 @@ pub struct AlsoRuns {
     pub path: PathBuf,
     /// False where that depends on a setting.
     pub is_certain: bool,
+}
+
+fn bridge_stem(line: &HookLine) -> String {
+    // Doubled dots keep `a.b/c` apart from `a/b.c`.
+    format!("lwc-hook.{}", line.name.replace('.', "..").replace('/', "."))
 }
 
 impl Hooks {
@@ -176,8 +199,7 @@ impl Hooks {
     }
 
     fn bridge(&self, bridge: &str, line: &HookLine, seconds: u64) -> Placement {
-        // Doubled dots keep `a.b/c` apart from `a/b.c`.
-        let stem = format!("lwc-hook.{}", line.name.replace('.', "..").replace('/', "."));
+        let stem = bridge_stem(line);
         let names = json!({
             "id": format!("{stem}.{}", self.location.name()),
             "event": line.hook.event.name(),
@@ -187,6 +209,17 @@ impl Hooks {
         });
         let fragment = bridge::team_hook(&names, bridge);
         Placement { path: self.path.join(format!("{stem}.js")), fragment }
+    }
+
+    /// Whether this place has the entry that is made of this line.
+    pub fn has_entry(&self, site: &Site, line: &HookLine) -> bool {
+        let bridge = self.path.join(format!("{}.js", bridge_stem(line)));
+        let text = site.text(if self.is_folder() { &bridge } else { &self.path });
+        // An entry's words have only these characters, so they are found in a file of any format.
+        let is_in_a_word = |c: char| c.is_ascii_alphanumeric() || "/._-+%".contains(c);
+        let words: Vec<_> = text.split(|c| !is_in_a_word(c)).filter(|it| !it.is_empty()).collect();
+        let wanted = line.args();
+        words.windows(wanted.len()).any(|found| found == wanted)
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {

@@ -12,17 +12,27 @@ struct Change<'p> {
     new: String,
 }
 
+pub fn is_patch(text: &str) -> bool {
+    text.contains("*** Begin Patch")
+}
+
 /// Empty for a text that is no such patch.
 pub fn calls(patch: &str) -> Vec<(&'static str, Value)> {
     let mut changes = Vec::<Change>::new();
-    for line in patch.lines().skip_while(|line| !line.contains("*** Begin Patch")) {
+    for line in patch.lines().skip_while(|line| !is_patch(line)) {
         let header = line.trim().strip_prefix("*** ").and_then(|rest| rest.split_once(':'));
         match (header, changes.last_mut()) {
             (Some((verb @ ("Add File" | "Update File" | "Delete File"), path)), _) => {
                 let (paths, is_new) = (vec![path.trim()], verb == "Add File");
                 changes.push(Change { paths, is_new, ..Change::default() });
             }
-            (Some(("Move to", path)), Some(change)) => change.paths.push(path.trim()),
+            (Some(("Move to", path)), Some(change)) if change.paths.len() == 1 => {
+                change.paths.push(path.trim())
+            }
+            // No host moves a file twice. The path is shown, without one more copy of the text.
+            (Some(("Move to", path)), Some(_)) => {
+                changes.push(Change { paths: vec![path.trim()], ..Change::default() })
+            }
             (_, Some(change)) => change.take(line),
             (_, None) => {}
         }

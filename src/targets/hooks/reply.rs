@@ -2,12 +2,17 @@
 
 use serde_json::{Value, json};
 
+use super::HookDialect;
 use crate::package::hook::Event;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Outcome {
     /// Why the call, the prompt or the end of the turn is refused. After a call, it is feedback.
     pub block: Option<String>,
+    /// Why the user must be asked before the call runs.
+    pub ask: Option<String>,
+    /// The arguments that the call must run with, in the host's words.
+    pub new_arguments: Option<Value>,
     /// Text for the model.
     pub context: Option<String>,
     /// The hook's own JSON, for a host that speaks the contract.
@@ -19,6 +24,28 @@ pub struct Reply {
     pub stdout: String,
     pub stderr: String,
     pub code: u8,
+}
+
+impl HookDialect {
+    /// The host's reply for a verdict of the hook called `name`. A guard that lets a call pass on a
+    /// condition which the host cannot meet blocks it.
+    pub fn answer(&self, name: &str, event: Event, mut outcome: Outcome) -> Reply {
+        if outcome.block.is_none() && !self.meets_conditions {
+            let unasked = outcome.ask.as_ref().map(|reason| {
+                format!(
+                    "The guard `{name}` wants the user to be asked, which this host cannot do for \
+                     it. {reason}"
+                )
+            });
+            let unchanged = outcome.new_arguments.as_ref().map(|_| cannot_change_the_call(name));
+            outcome.block = unasked.or(unchanged);
+        }
+        (self.reply)(event, &outcome)
+    }
+}
+
+pub fn cannot_change_the_call(name: &str) -> String {
+    format!("The guard `{name}` wants to change the call, which this host cannot do for it.")
 }
 
 impl Reply {
@@ -34,6 +61,18 @@ impl Reply {
 }
 
 impl Outcome {
+    /// The contract's keys for the conditions on which a guard lets a call pass, if it has any.
+    pub fn conditions(&self) -> Option<Value> {
+        let mut keys = json!({});
+        if let Some(reason) = &self.ask {
+            keys = json!({"permissionDecision": "ask", "permissionDecisionReason": reason});
+        }
+        if let Some(arguments) = &self.new_arguments {
+            keys["updatedInput"] = arguments.clone();
+        }
+        (keys != json!({})).then_some(keys)
+    }
+
     /// All that the model should read, for a host that has one place for it.
     pub fn feedback(&self) -> Option<String> {
         let texts: Vec<_> = self.block.iter().chain(&self.context).cloned().collect();
@@ -61,9 +100,33 @@ pub fn common(event: Event, outcome: &Outcome) -> Reply {
     }
 }
 
-/// For the host whose contract it is: all that the hook printed keeps its meaning.
+/// For the host whose contract it is: all that the hook printed keeps its meaning. That host ignores
+/// JSON with any mistake in it, so an objection never rests on the hook's own JSON alone.
 pub fn as_printed(event: Event, outcome: &Outcome) -> Reply {
-    outcome.printed.clone().map_or_else(|| common(event, outcome), Reply::json)
+    let printed = outcome.printed.clone();
+    let event_name = event.contract_name();
+    match (&outcome.block, outcome.conditions()) {
+        (Some(_), _) => match (common(event, outcome), printed) {
+            (reply @ Reply { code: 2, .. }, Some(printed)) => {
+                Reply { stdout: format!("{printed}\n"), ..reply }
+            }
+            (_, Some(printed)) if event != Event::BeforeTool && printed["decision"] != "deny" => {
+                Reply::json(printed)
+            }
+            (reply, _) => reply,
+        },
+        (None, Some(mut keys)) => {
+            keys["hookEventName"] = event_name.into();
+            let is_well_formed = |printed: &Value| {
+                let specific = &printed["hookSpecificOutput"];
+                specific["hookEventName"] == event_name
+                    && (outcome.ask.is_none() || specific["permissionDecision"].is_string())
+            };
+            let own = json!({"hookSpecificOutput": keys});
+            Reply::json(printed.filter(is_well_formed).unwrap_or(own))
+        }
+        (None, None) => printed.map_or_else(|| common(event, outcome), Reply::json),
+    }
 }
 
 pub fn for_bridge(_event: Event, outcome: &Outcome) -> Reply {

@@ -49,10 +49,25 @@ const DIALECT: Dialect = Dialect {
 };
 
 static HOOKS: HookDialect = HookDialect {
+    classless_tools: "AskUserQuestion CronCreate CronDelete CronList DeferredToolPlaceholder \
+        EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree ListAgents \
+        ReportFindings ScheduleWakeup SendMessage TaskStop ToolSearch Workflow",
+    meets_conditions: true,
     root_variable: Some("CLAUDE_PROJECT_DIR"),
     reply: reply::as_printed,
     ..HookDialect::COMMON
 };
+
+const HOOKS_ON_WINDOWS: &str = "These entries need Git's bash. Without it Claude Code gives them to \
+    PowerShell, and no guard runs. Copilot runs them in PowerShell too, where version 5.1 fails and \
+    every call is blocked: install PowerShell 7, or leave `claude` out of the hook's `hosts`.";
+
+fn team_hooks(site: &Site, folder: &Path) -> Surface {
+    let file = (folder.join("settings.json"), Json);
+    let hooks = hooks::Hooks::new(Claude.id(), site, file, Layout::Groups(&["hooks"]), &HOOKS);
+    let surface = Surface::installed("https://code.claude.com/docs/en/hooks").hooks(hooks);
+    if site.environment.os == Os::Windows { surface.note(HOOKS_ON_WINDOWS) } else { surface }
+}
 
 pub struct Claude;
 
@@ -149,18 +164,7 @@ impl AgentTarget for Claude {
                 Surface::installed("https://code.claude.com/docs/en/skills")
                     .translated(folder.join("commands"), &command::COMMON),
             ),
-            (
-                Hooks,
-                Surface::installed("https://code.claude.com/docs/en/hooks").hooks(
-                    hooks::Hooks::new(
-                        self.id(),
-                        site,
-                        (folder.join("settings.json"), Json),
-                        Layout::Groups(&["hooks"]),
-                        &HOOKS,
-                    ),
-                ),
-            ),
+            (Hooks, team_hooks(site, &folder)),
         ])
     }
 

@@ -63,6 +63,11 @@ static HOOKS: HookDialect = HookDialect {
         builtin: &[("apply_patch", "Edit Write"), ("view_image", "Read"), ("spawn_agent", "Agent")],
         mcp: None,
     }),
+    more_tools: &[("Bash", "write_stdin")],
+    classless_tools: "clock__curr_time exec followup_task interrupt_agent list_agent_models \
+        list_agents list_mcp_resource_templates list_mcp_resources read_mcp_resource \
+        request_user_input_async send_message send_message_to_user_async sleep wait \
+        wait_agent",
     arguments: &[("path", "file_path")],
     // Its shell on Windows may be a PowerShell that has no `||`.
     entry: |entry| json!({"type": "command", "command": entry.line_with_fallback(), "commandWindows": entry.line, "timeout": entry.seconds, "onFailure": if entry.is_guard { "block" } else { "continue" }}),

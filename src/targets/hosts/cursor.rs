@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::environment::Os;
 use crate::fragment::Format::Jsonc;
 use crate::fragment::Location;
 use crate::fragment::SurfaceKind::*;
@@ -72,6 +71,7 @@ static HOOKS: HookDialect = HookDialect {
         ],
         mcp: Some(["MCP", ":"]),
     }),
+    more_tools: &[("Bash", "WriteShellStdin"), ("Glob", "List")],
     arguments: &[("path", "file_path")],
     normalize: |input| {
         input["stop_hook_active"] =
@@ -225,9 +225,7 @@ impl AgentTarget for Cursor {
     /// A global hook runs in `~/.cursor`, so the working directory says nothing.
     fn session_dir(&self, call: &HookCall) -> Option<PathBuf> {
         let root = call.input["workspace_roots"][0].as_str()?;
-        // A root in the form of a URI's path, `/c:/code`, is no path on Windows.
-        let before_drive = call.environment.os == Os::Windows && root.get(2..3) == Some(":");
-        Some(root.strip_prefix('/').filter(|_| before_drive).unwrap_or(root).into())
+        Some(hooks::native_path(root, call.environment.os).into())
     }
 
     /// The command line's rules, such as `Mcp(db:drop)`.

@@ -62,6 +62,8 @@ static COMMANDS: CommandForm = CommandForm { has_argument_hint: true, ..CommandF
 
 static HOOKS: HookDialect = HookDialect {
     tools: Some(&TOOLS),
+    more_tools: &[("Read", "GenerateImage slack_post_file"), ("Write", "GenerateDroid")],
+    classless_tools: "Loop TaskOutput TaskStop ToolSearch",
     arguments: &[("old_str", "old_string"), ("new_str", "new_string")],
     root_variable: Some("FACTORY_PROJECT_DIR"),
     ..HookDialect::COMMON

@@ -79,6 +79,8 @@ static COMMANDS: CommandForm =
 static HOOKS: HookDialect = HookDialect {
     events: ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"],
     tools: Some(&TOOLS),
+    classless_tools: "enter_plan_mode invoke_agent list_background_processes \
+        read_background_output update_topic",
     normalize: |input| {
         let mcp = &input["mcp_context"];
         if let (Some(server), Some(tool)) = (mcp["server_name"].as_str(), mcp["tool_name"].as_str())

@@ -62,6 +62,9 @@ static SUBAGENTS: SubagentForm = SubagentForm::listing(&TOOLS);
 
 static TEAM_HOOKS: HookDialect = HookDialect {
     tools: Some(&TOOLS),
+    classless_tools: "AgentSwarm AskUserQuestion CreateGoal CronCreate CronDelete CronList \
+        EnterPlanMode ExitPlanMode GetGoal SetGoalBudget TaskList TaskOutput \
+        TaskStop UpdateGoal WaitFor",
     arguments: &[("path", "file_path")],
     normalize: |input| {
         if let Some(parts) = input["prompt"].as_array() {

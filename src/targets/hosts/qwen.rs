@@ -77,6 +77,14 @@ static COMMANDS: CommandForm = CommandForm::BRACES;
 /// It takes a timeout of 1,000 or more for milliseconds.
 static HOOKS: HookDialect = HookDialect {
     tools: Some(&TOOLS),
+    more_tools: &[
+        ("Bash", "monitor"),
+        ("Read", "display_image zoom_image"),
+        ("Glob", "list_directory"),
+    ],
+    classless_tools: "cron_create cron_delete cron_list enter_worktree exit_worktree loop_wakeup \
+        read_mcp_resource record_artifact report_findings send_message task_stop \
+        tool_call tool_search update_goal",
     root_variable: Some("QWEN_PROJECT_DIR"),
     max_seconds: 999,
     ..HookDialect::COMMON

@@ -47,6 +47,10 @@ static HOOKS: HookDialect = HookDialect {
         ],
         mcp: Some(["mcp_", "."]),
     }),
+    more_tools: &[("Bash", "git_bash powershell process.start process.write")],
+    classless_tools: "process.list process.output process.stop run_typescript \
+        search_tool_functions self.sleep self.wait skill skill.read todo \
+        unified_harness_scratchpad wait",
     arguments: &[("path", "file_path")],
     normalize: |input| {
         if let Some(name) =

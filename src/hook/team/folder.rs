@@ -1,0 +1,68 @@
+//! Finds the folder that an entry belongs to, which is where its command runs.
+//!
+//! The entry does not name it, as its bytes are the same in every clone. A host that is started
+//! in `web/` may run the root's entries too, so the nearest manifest need not be the entry's own.
+
+use std::path::{Path, PathBuf};
+
+use crate::engine::Engine;
+use crate::environment::{Environment, has_project_marker};
+use crate::fragment::{Location, SurfaceKind};
+use crate::launcher::find_root;
+use crate::package::builtin::LWC;
+use crate::package::hook::HookLine;
+use crate::targets::{self, HookDialect};
+
+/// One folder, unless several have the very same guard. Then nothing tells whose entry is calling,
+/// so it runs in each, the nearest first.
+pub fn folders_of(
+    line: &HookLine,
+    dialect: &HookDialect,
+    session: &Path,
+    environment: &Environment,
+) -> Result<Vec<PathBuf>, String> {
+    let named = dialect.root_variable.and_then(|name| environment.absolute_path(name));
+    // The model may have moved the session into another project, so its folder is the last resort.
+    let starts = || named.iter().map(PathBuf::as_path).chain([&*environment.working_dir, session]);
+    let nearest = starts().find_map(|start| find_root(environment, start));
+    if line.location == Location::Global {
+        let session = Some(session).filter(|folder| folder.is_dir());
+        let outside_projects = session.unwrap_or(&environment.working_dir);
+        return Ok(vec![nearest.unwrap_or_else(|| outside_projects.into())]);
+    }
+    let nearest = nearest.ok_or("no project was found; start the host in the project")?;
+    let mut projects = projects_around(&nearest, environment);
+    if projects.len() > 1 {
+        projects.retain(|folder| has_entry(folder, line, environment));
+    }
+    // A host that names its project runs the entries of that folder alone.
+    if !line.hook.is_guard() || projects.first() == named.as_ref() {
+        projects.truncate(1);
+    }
+    Ok(if projects.is_empty() { vec![nearest] } else { projects })
+}
+
+/// `nearest` and the projects above it in its repository. A folder outside the repository may be
+/// anyone's, so no script of it is run.
+fn projects_around(nearest: &Path, environment: &Environment) -> Vec<PathBuf> {
+    let mut projects = Vec::new();
+    for folder in nearest.ancestors().take_while(|it| !environment.is_home_or_root(it)) {
+        if has_project_marker(folder) {
+            projects.push(folder.to_path_buf());
+        }
+        if folder.join(".git").exists() {
+            return projects;
+        }
+    }
+    vec![nearest.into()]
+}
+
+fn has_entry(folder: &Path, line: &HookLine, environment: &Environment) -> bool {
+    let engine = Engine::in_project(environment, LWC, Some(folder));
+    let (Some(target), Ok(site)) = (targets::find(&line.agent), engine.site(Location::Local))
+    else {
+        return false;
+    };
+    let surfaces = target.surfaces(&site);
+    surfaces.get(SurfaceKind::Hooks).hooks.as_ref().is_some_and(|it| it.has_entry(&site, line))
+}
