@@ -65,6 +65,10 @@ class Host(ABC):
     silent_events: ClassVar[frozenset[str]] = frozenset()
     #: The files that the second of `calls` writes.
     writes: ClassVar[tuple[str, ...]] = ("ran.txt",)
+    #: Finds the names of tools that a request offers in its text, and not in its list of tools.
+    tools_in_text: ClassVar[str | None] = None
+    #: Tools that can start a command, and whose calls the host shows to no hook.
+    unseen_shells: ClassVar[frozenset[str]] = frozenset()
     #: Options with which the host calls any tool without asking.
     approval: ClassVar[tuple[str, ...]] = ()
 
@@ -98,6 +102,14 @@ class Host(ABC):
     def calls(self, project: Path, command: str) -> list[Call]:
         """Calls of the host's own tools: run the command, write `writes`, read `api/users.txt`."""
         raise NotImplementedError
+
+    def shell_calls(self, command: str) -> Mapping[str, Call]:
+        """By tool, a call that runs the command, for each that can and that `calls` has not."""
+        return {}
+
+    def name_in_hooks(self, tool: str) -> str:
+        """What the host calls an offered tool in a hook's input."""
+        return tool
 
     def add_server(self, name: str, location: str) -> list[str]:
         """The host's own command that adds a server to its files."""

@@ -18,6 +18,7 @@ class Claude(HostWithScenarios):
     id = "claude"
     dialect = Messages()
     has_parts = True
+    tools_in_text = r"before calling them:\n((?:\w+\n)+)"
     lists_commands = True
     approval = ("--allowedTools", "Bash,Write")
     answers_doctor = ("global", "local")
@@ -69,6 +70,9 @@ class Claude(HostWithScenarios):
             ("Write", {"file_path": str(project / "ran.txt"), "content": "ran"}),
             ("Read", {"file_path": str(project / "api/users.txt")}),
         ]
+
+    def shell_calls(self, command: str) -> dict[str, Call]:
+        return {"Monitor": ("Monitor", {"command": command, "description": "Runs."})}
 
     def prompt(self, text: str) -> list[str]:
         # No tool is allowed here, so the call succeeds only through lwc's permission.

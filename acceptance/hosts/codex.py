@@ -16,6 +16,8 @@ class Codex(Host):
     id = "codex"
     dialect = Responses()
     has_parts = True
+    tools_in_text = r"declare const tools: \{ (\w+)"
+    unseen_shells = frozenset({"write_stdin"})
     lacks = frozenset({"reader"})
     expansion = "Salute the region <arguments> now"
     writes = ("first.txt", "ran.txt")
@@ -78,6 +80,9 @@ enabled = false
             run("apply_patch", f"*** Begin Patch\n{added}*** End Patch"),
             run("exec_command", {"cmd": "cat api/users.txt"}),
         ]
+
+    def name_in_hooks(self, tool: str) -> str:
+        return "Bash" if tool == "exec_command" else tool
 
     def call_command(self, name: str, arguments: str) -> str:
         return f"${name} {arguments}"

@@ -56,6 +56,9 @@ class CopilotCli(Host):
             ("view", {"path": str(project / "api/users.txt")}),
         ]
 
+    def name_in_hooks(self, tool: str) -> str:
+        return "Bash" if tool == "bash" else tool
+
     def prompt(self, text: str) -> list[str]:
         return ["copilot", "--allow-tool", "lwc(lwc_explore)", "-p", text]
 

@@ -34,6 +34,7 @@ class Droid(Host):
     id = "droid"
     dialect = WithToolSearch()
     has_parts = True
+    tools_in_text = r"Deferred tools:\n((?:\w+\n)+)"
     silent_events = frozenset({"prompt"})
     expansion = "Salute the region north south now, first <argument 1>, then <argument 2>."
     approval = ("--auto", "high")

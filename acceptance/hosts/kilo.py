@@ -40,6 +40,10 @@ class Kilo(Host):
             ("read", {"filePath": str(project / "api/users.txt")}),
         ]
 
+    def shell_calls(self, command: str) -> dict[str, Call]:
+        start = {"action": "start", "command": command}
+        return {"background_process": ("background_process", start)}
+
     def unasked(self, text: str) -> list[str]:
         name, *arguments = text.removeprefix("/").split()
         return [*self.prompt("--command"), name, *arguments]

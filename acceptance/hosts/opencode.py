@@ -66,6 +66,10 @@ class OpenCode(HostWithScenarios):
 
 class OpenCode2(OpenCode):
     expands_commands = False
+    tools_in_text = r"- tools\.(opencode\.\w+)\("
+
+    def name_in_hooks(self, tool: str) -> str:
+        return tool.replace(".", "_")
 
     def unasked(self, text: str) -> list[str]:
         return self.prompt(text)

@@ -14,6 +14,7 @@ class Qwen(Host):
     id = "qwen"
     dialect = ChatCompletions()
     has_parts = True
+    tools_in_text = r'\n- "(\w+)": "'
     lists_commands = True
     expansion = "Salute the region north south now, first <argument 1>, then <argument 2>."
     approval = ("--yolo",)
@@ -42,6 +43,9 @@ class Qwen(Host):
             ("write_file", {"file_path": str(project / "ran.txt"), "content": "ran"}),
             ("read_file", {"file_path": str(project / "api/users.txt")}),
         ]
+
+    def shell_calls(self, command: str) -> dict[str, Call]:
+        return {"monitor": ("tool_call", {"name": "monitor", "arguments": {"command": command}})}
 
     def prompt(self, text: str) -> list[str]:
         allow = ["--allowed-tools", "mcp__lwc__lwc_explore"]

@@ -27,6 +27,7 @@ class Vibe(Host):
     id = "vibe"
     dialect = WithScripts()
     has_parts = True
+    tools_in_text = r"`tools\.(process\.\w+)`"
     expansion = "Salute the region <arguments> now"
     lacks = frozenset({"helper", "reader", "session_start"})
     doubles: ClassVar = {"instructions": 2}
@@ -61,6 +62,16 @@ class Vibe(Host):
             ("write_file", {"path": str(project / "ran.txt"), "content": "ran"}),
             ("read_file", {"path": str(project / "api/users.txt")}),
         ]
+
+    def shell_calls(self, command: str) -> dict[str, Call]:
+        def run(tool: str, arguments: dict[str, str]) -> Call:
+            call = f"tools.{tool}({json.dumps(arguments)})"
+            return "run_typescript", {"code": f"async function main() {{ return await {call}; }}"}
+
+        return {
+            "process.start": run("process.start", {"command": command}),
+            "process.write": run("process.write", {"processId": "1", "text": command}),
+        }
 
     def prompt(self, text: str) -> list[str]:
         return ["vibe", "--auto-approve", "--prompt", text]

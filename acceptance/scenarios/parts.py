@@ -8,6 +8,7 @@ from ..host import Host
 from ..machine import Failure, Machine
 from ..model import Json, strings
 from ..trial import Trial
+from .tool_classes import check_offered_tools
 
 #: Some hosts read the files of these too, and must still get each part once.
 NEIGHBOURS = ("claude", "codex", "opencode")
@@ -78,6 +79,8 @@ def _check_guard(trial: Trial, last: Json) -> None:
     machine, seen = trial.machine, _log(trial.machine, "guard")
     wanted = [("Bash", "command", FORBIDDEN)]
     wanted += [("Write", "file_path", str(machine.project / name)) for name in trial.host.writes]
+    shells = trial.host.shell_calls(FORBIDDEN)
+    wanted += [("Bash", "command", FORBIDDEN)] * len(shells)
     got = [
         (call["tool_name"], key, call["tool_input"].get(key))
         for call in seen
@@ -91,8 +94,11 @@ def _check_guard(trial: Trial, last: Json) -> None:
             raise Failure(f"the guard got {call}")
         if not call["session_id"] or not isinstance(call["transcript_path"], str):
             raise Failure(f"the guard got no session in {call}")
-    if (reasons := sum(REASON in json.dumps(it) for it in trial.host.dialect.results(last))) != 2:
-        raise Failure(f"the guard's reason reached the model {reasons} times, not twice")
+    reasons = sum(REASON in json.dumps(it) for it in trial.host.dialect.results(last))
+    if reasons != 2 + len(shells):
+        raise Failure(f"the guard's reason reached the model {reasons} times")
+    stopped = {call["host_tool_name"] for call in seen if FORBIDDEN in strings(call["tool_input"])}
+    check_offered_tools(trial, stopped)
 
 
 def parts_work(trial: Trial) -> str:
@@ -108,6 +114,7 @@ def parts_work(trial: Trial) -> str:
     host.trust(machine)
 
     trial.model.script = host.calls(machine.project, FORBIDDEN)
+    trial.model.script += host.shell_calls(FORBIDDEN).values()
     try:
         machine.run(*host.unasked(host.call_command("greet", "north south")))
     finally:

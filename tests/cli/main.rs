@@ -14,6 +14,7 @@ mod doctor_servers;
 mod exactly_once;
 mod explore;
 mod graph;
+mod guards;
 mod honest_answers;
 mod hook;
 mod hostile_files;
