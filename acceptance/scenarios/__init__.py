@@ -6,7 +6,7 @@ from functools import partial
 
 from ..host import Host
 from ..trial import LOCATIONS, Trial
-from . import doctor, loading, manifest, parts, rewriting
+from . import doctor, loading, manifest, parts, rewriting, vetting
 
 Scenario = Callable[[Trial], str]
 
@@ -28,6 +28,8 @@ def scenarios_of(host: Host) -> dict[str, Scenario]:
         scenarios[f"sync-{location}"] = partial(manifest.parts_reach_the_host, location=location)
     if host.has_parts:
         scenarios["parts"] = parts.parts_work
+    if samples := vetting.SAMPLES.get(host.name):
+        scenarios["vetting"] = partial(vetting.no_marker_runs, samples=samples)
     if host.config_variable:
         variable, default = host.config_variable
         scenarios["moved"] = partial(loading.in_a_moved_folder, variable=variable, default=default)

@@ -11,5 +11,4 @@ mod statement;
 mod tests;
 
 pub use commands::{adapted_commands, with_commands};
-pub use markdown::split_front_matter;
 pub use record::{Fit, Language, Record, first_edition_digest, keys_of};

@@ -50,7 +50,7 @@ impl Document {
         if self.fields.is_empty() && !self.body.starts_with("---") {
             return self.body.clone();
         }
-        format!("---\n{}---\n\n{}", yaml_block(&self.fields, ""), self.body)
+        format!("{}\n{}", front_matter_of(&self.fields), self.body)
     }
 
     /// The fields, which must be strings, and then the text under `body_key`.
@@ -106,6 +106,11 @@ fn split_outside_brackets(text: &str, separator: char) -> Vec<&str> {
     text.split(separates).collect()
 }
 
+/// The fields between two fences, spelled so that every host's parser reads them alike.
+pub fn front_matter_of(fields: &Map<String, Value>) -> String {
+    format!("---\n{}---\n", yaml_block(fields, ""))
+}
+
 fn yaml_block(fields: &Map<String, Value>, indent: &str) -> String {
     let member = |(key, value): (&String, &Value)| {
         let key = yaml_scalar(&key.as_str().into());
@@ -124,14 +129,33 @@ fn yaml_block(fields: &Map<String, Value>, indent: &str) -> String {
 }
 
 /// Only what every YAML parser takes for text goes without quotes.
-fn yaml_scalar(value: &Value) -> String {
+pub fn yaml_scalar(value: &Value) -> String {
     const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
-    let Some(text) = value.as_str() else { return value.to_string() };
+    let text = match value {
+        Value::String(text) => text,
+        Value::Array(items) => {
+            return format!("[{}]", items.iter().map(flow_item).collect::<Vec<_>>().join(","));
+        }
+        Value::Object(map) => {
+            let pair =
+                |(key, value): (&String, _)| format!("{}:{}", in_quotes(key), flow_item(value));
+            return format!("{{{}}}", map.iter().map(pair).collect::<Vec<_>>().join(","));
+        }
+        _ => return value.to_string(),
+    };
     let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic())
         && !text.ends_with(' ')
         && !text.contains("---")
         && text.chars().all(|c| c.is_ascii_alphanumeric() || " _-.,/".contains(c))
         && !KEYWORDS.contains(&text.to_ascii_lowercase().as_str());
-    // Some hosts end the front matter at the first `---`, wherever it stands.
-    if is_plain { text.into() } else { quoted(text).replace("---", "--\\u002d") }
+    if is_plain { text.into() } else { in_quotes(text) }
+}
+
+fn flow_item(value: &Value) -> String {
+    value.as_str().map_or_else(|| yaml_scalar(value), in_quotes)
+}
+
+/// Some hosts end the front matter at the first `---`, wherever it stands.
+fn in_quotes(text: &str) -> String {
+    quoted(text).replace("---", "--\\u002d")
 }

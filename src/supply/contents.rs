@@ -22,7 +22,7 @@ use crate::package::{Content, Kind, Package, Part, check_name, kinds, whole_copy
 use crate::refusal::Result;
 use crate::targets::Site;
 use crate::targets::is_instruction_file;
-use crate::targets::plugin_formats::{PLUGIN_MARKERS, ROOT_VARIABLES};
+use crate::targets::plugin_formats::{PLUGIN_MARKERS, ROOT_VARIABLES, SKILL_SERVER_FILES};
 
 pub struct Contents<'c, 'a> {
     loader: &'c mut Loader<'a>,
@@ -49,6 +49,7 @@ impl<'c, 'a> Contents<'c, 'a> {
             root: format!("{}{}", site.by_location("~/", ""), whole_copy_path(dependency.id())),
             root_name: root_name.into(),
             left_out: PLUGIN_MARKERS,
+            server_files: SKILL_SERVER_FILES,
             ..Vetting::default()
         });
         let package = Package {

@@ -1,5 +1,7 @@
 //! Where the plugin formats that hosts' makers have defined keep their parts.
 
+use crate::package::load::ServerFile;
+
 /// Claude Code's description of one plugin, and its list of several.
 pub const PLUGIN_FILE: &str = ".claude-plugin/plugin.json";
 pub const MARKETPLACE_FILE: &str = ".claude-plugin/marketplace.json";
@@ -26,6 +28,12 @@ pub const DATA_VARIABLES: &[&str] = &["${CLAUDE_PLUGIN_DATA}", "${PLUGIN_DATA}"]
 /// A host takes a folder of Skills that has one of these for a plugin, and runs its hooks.
 pub const PLUGIN_MARKERS: &[&str] =
     &[".claude-plugin", ".codex-plugin", ".cursor-plugin", ".plugin"];
+
+/// The files beside a SKILL.md from which a host starts servers: Amp's, and Codex's.
+pub const SKILL_SERVER_FILES: &[ServerFile] = &[
+    ServerFile { path: "mcp.json", harmless_keys: &[] },
+    ServerFile { path: "agents/openai.yaml", harmless_keys: &["interface", "policy"] },
+];
 
 /// The variables in which a hook finds the project's root, and its plugin's folder.
 pub const HOOKS_PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";

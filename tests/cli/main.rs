@@ -59,6 +59,7 @@ mod sync;
 mod team_hooks;
 mod team_kit;
 mod team_life;
+mod vetting;
 mod views;
 mod walk;
 mod web;

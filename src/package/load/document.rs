@@ -6,14 +6,16 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::limits;
 use super::loader::Loader;
+use super::vetting::Role;
+use crate::edit;
 use crate::edit::EditError;
 use crate::fragment::Format;
 use crate::package::document::{Document, as_list, split_tools};
-use crate::package::front_matter::FrontMatter;
+use crate::package::front_matter::{FrontMatter, without_lead};
 use crate::package::{Content, Kind, Part, check_name, kinds, links};
 use crate::refusal::{Refusal, Result};
-use crate::{edit, meaning};
 
 const EXTENSIONS: [&str; 3] = [".md", ".mdc", ".toml"];
 /// Some hosts put one of these before the extension.
@@ -37,6 +39,12 @@ pub fn subagent(loader: &mut Loader, path: &Path) -> Result<Part> {
     let source = loader.real(path)?;
     let text = loader.text(&source)?;
     let mut document = parse(&source, &text)?;
+    if !is_toml(&source) {
+        limits::check_all_are_read(&source, &text)?;
+    }
+    if let Some(vetting) = &mut loader.vetting {
+        document = parse(&source, &vetting.vet(&source, &text, Role::Subagent)?)?;
+    }
     for key in ["tools", "disallowedTools"] {
         // One host's `tools` is a map, which its adapter reads.
         let Some(value) = document.fields.get(key).filter(|it| !it.is_null() && !it.is_object())
@@ -67,7 +75,8 @@ pub fn subagent(loader: &mut Loader, path: &Path) -> Result<Part> {
 
 pub fn command(loader: &mut Loader, path: &Path) -> Result<Part> {
     let source = loader.real(path)?;
-    let mut document = parse(&source, &loader.text(&source)?)?;
+    let text = loader.text(&source)?;
+    let mut document = parse(&source, &loader.vetted(&source, text, Role::Command)?)?;
     // YAML takes `argument-hint: [file]` for a list.
     if let Some(words) = document.fields.get("argument-hint").filter(|hint| hint.is_array()) {
         let hint = format!("[{}]", as_list(words).unwrap_or_default().join(", "));
@@ -76,33 +85,33 @@ pub fn command(loader: &mut Loader, path: &Path) -> Result<Part> {
     part(loader, &kinds::COMMAND, &stem(path), [path, &source], document)
 }
 
+pub fn is_toml(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "toml")
+}
+
 pub fn parse(file: &Path, text: &str) -> Result<Document> {
-    if file.extension().is_some_and(|extension| extension == "toml") {
+    if is_toml(file) {
         let table = edit::parse(Rc::new(text.into()), Format::Toml)
             .map_err(|error| Refusal::edit(file, error))?;
         let fields = table.get(&[]).and_then(Value::as_object).cloned();
         return Ok(Document::new(fields.unwrap_or_default(), ""));
     }
-    // Blank lines before it, or a missing end, must not turn a limit into text.
-    let text = text.trim_start_matches('\n');
-    // Nor must git's marks, before it or in it.
-    let front = meaning::split_front_matter(text).map_or("", |(yaml, _)| yaml);
-    let has_marks = text.starts_with("<<<<<<<") || front.contains("<<<<<<<");
+    // Git's marks, before the front matter or in it, must not turn a limit into text.
+    let front = FrontMatter::read(text);
+    let has_marks = text.trim_start().starts_with("<<<<<<<")
+        || front.numbered_lines().any(|(_, line)| line.starts_with("<<<<<<<"));
     if has_marks && let Some(conflict) = EditError::conflict_in(text) {
         return Err(Refusal::edit(file, conflict));
     }
-    if let Some(body) = text.strip_prefix("---\n---\n") {
-        return Ok(Document::new(Default::default(), body));
+    // Nor must a missing end.
+    let rest = without_lead(text);
+    if begins_front_matter(rest) && !rest.contains("\n---") {
+        let cause = "its front matter is never closed";
+        let line = text[..text.len() - rest.len()].matches('\n').count() + 1;
+        return Err(Refusal::with_fix(file, cause, "End it with a line `---`").at_line(line));
     }
-    let fields = FrontMatter::read(text).fields;
-    match meaning::split_front_matter(text) {
-        Some((_, body)) if !fields.is_empty() => Ok(Document::new(fields, body)),
-        None if begins_front_matter(text) => {
-            let cause = "its front matter is never closed";
-            Err(Refusal::with_fix(file, cause, "End it with a line `---`").at_line(1))
-        }
-        _ => Ok(Document::new(fields, text)),
-    }
+    let prose = front.prose();
+    Ok(Document::new(front.fields, &prose))
 }
 
 fn begins_front_matter(text: &str) -> bool {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::document;
 use super::loader::Loader;
+use super::vetting::Role;
 use crate::edit::Draft;
 use crate::package::document::{Document, as_list};
 use crate::package::front_matter::FrontMatter;
@@ -21,6 +22,7 @@ pub fn instructions(loader: &mut Loader, path: &Path) -> Result<Part> {
     let source = loader.real(path)?;
     let text = loader.text(&source)?;
     let whole = without_blocks(&source, text)?;
+    let whole = loader.vetted(&source, whole, Role::Instructions)?;
     let written = document::parse(&source.with_extension("md"), &whole)
         .map_err(|refusal| Refusal { path: Some(source.clone()), ..refusal })?;
     let origin = loader.origin(path);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::text;
-use super::vetting::Vetting;
+use super::vetting::{Role, Vetting};
 use crate::environment::Environment;
 use crate::fragment::Location;
 use crate::git::{Index, Mode, Repository};
@@ -233,7 +233,15 @@ impl<'a> Loader<'a> {
         })?;
         let text = text::decode(file, &bytes)?;
         self.warnings.extend(text::invisible_character(file, &text));
-        self.vetting.as_mut().map_or_else(|| Ok(text.clone()), |vetting| vetting.vet(file, &text))
+        Ok(text)
+    }
+
+    /// A package's text as it may be copied. A team's own text stays as it is.
+    pub fn vetted(&mut self, file: &Path, text: String, role: Role) -> Result<String> {
+        match &mut self.vetting {
+            Some(vetting) => vetting.vet(file, &text, role),
+            None => Ok(text),
+        }
     }
 
     /// The path as a manifest and a lock spell it.

@@ -4,8 +4,11 @@
 mod document;
 mod folder;
 mod glob;
+mod inline_commands;
 mod instructions;
+mod limits;
 mod loader;
+mod mentions;
 mod setup;
 mod skill;
 mod text;
@@ -18,4 +21,4 @@ pub use instructions::{declared_scope, governed_folder, instructions};
 pub use loader::{Barred, Fetched, Loader};
 pub use setup::Setup;
 pub use skill::{is_skill, skill};
-pub use vetting::{Findings, Vetting};
+pub use vetting::{Findings, ServerFile, Vetting};

@@ -1,6 +1,7 @@
 //! A Skill's folder. What hosts load is carried, with a warning where it bends the Agent Skills
 //! specification.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -8,9 +9,11 @@ use unicode_normalization::UnicodeNormalization;
 use super::folder::{self, FolderFile, Limits};
 use super::loader::Loader;
 use super::text::{decode, invisible_character};
+use super::vetting::{Role, ServerFile};
 use crate::package::front_matter::FrontMatter;
 use crate::package::{Content, Part, check_name, kinds};
 use crate::refusal::{Refusal, Result};
+use crate::text::with_slashes;
 
 const MAIN_FILE: &str = "SKILL.md";
 const LIMITS: Limits = Limits { files: 2000, bytes: 64 << 20, subject: "a Skill" };
@@ -39,8 +42,9 @@ pub fn skill(loader: &mut Loader, folder: &Path) -> Result<Part> {
         ));
     }
     let left_out = loader.vetting.as_ref().map_or(&[][..], |vetting| vetting.left_out);
-    let (mut files, strays) =
-        folder::read(loader, &source, &LIMITS, &|name, _| !left_out.contains(&name))?;
+    let (mut files, strays) = folder::read(loader, &source, &LIMITS, &|name, _| {
+        !left_out.iter().any(|it| is_same_name(it, name))
+    })?;
     if let Some(stray) = strays.into_iter().next() {
         return Err(stray);
     } else if !files.iter().any(|file| file.inside == Path::new(MAIN_FILE)) {
@@ -50,34 +54,68 @@ pub fn skill(loader: &mut Loader, folder: &Path) -> Result<Part> {
             "Commit one",
         ));
     }
-    for file in &mut files {
+    for file in &files {
         let text = str::from_utf8(&file.bytes).ok();
         loader.warnings.extend(text.and_then(|text| invisible_character(&file.real, text)));
-        // Some hosts also load a Skill that lies inside another.
-        if file.inside.file_name().is_some_and(|name| name.eq_ignore_ascii_case(MAIN_FILE)) {
-            read_main_file(loader, &name, file)?;
-        }
+    }
+    if loader.vetting.is_some() {
+        vet_files(loader, &mut files)?;
+    }
+    if let Some(main) = files.iter().find(|file| file.inside == Path::new(MAIN_FILE)) {
+        let new_name = loader.vetting.as_ref().and_then(|vetting| vetting.new_name.as_ref());
+        let text = decode(&main.real, &main.bytes)?;
+        loader.warnings.extend(bend(new_name.unwrap_or(&name), &main.real, &text));
     }
     let files = files.into_iter().map(|file| file.into_record(loader)).collect();
     Ok(loader.part(&kinds::SKILL, &name, [folder, &source], Content::Folder(files)))
 }
 
-fn read_main_file(loader: &mut Loader, name: &str, file: &mut FolderFile) -> Result<()> {
-    let is_own = file.inside == Path::new(MAIN_FILE);
-    if !is_own && loader.vetting.is_none() {
-        return Ok(());
-    }
-    let text = decode(&file.real, &file.bytes)?;
-    loader.warnings.extend(bend(name, &file.real, &text).filter(|_| is_own));
-    if let Some(vetting) = &mut loader.vetting {
-        let new_name = vetting.new_name.take_if(|_| !is_own);
-        let vetted = vetting.vet(&file.real, &text)?;
-        vetting.new_name = vetting.new_name.take().or(new_name);
-        if vetted != text {
+/// Vets each file that a host loads by itself. Some hosts also load a Skill that lies inside another.
+fn vet_files(loader: &mut Loader, files: &mut [FolderFile]) -> Result<()> {
+    let is_instruction_file = loader.is_instruction_file;
+    let Some(vetting) = &mut loader.vetting else { return Ok(()) };
+    let paths: Vec<_> = files.iter().map(|file| folded_name(&with_slashes(&file.inside))).collect();
+    let main_name = folded_name(MAIN_FILE);
+    let skill_folders: HashSet<_> =
+        paths.iter().filter_map(|path| folder_above(path, &main_name)).collect();
+    for (file, path) in files.iter_mut().zip(&paths) {
+        let is_beside_a_skill = |known: &&ServerFile| {
+            folder_above(path, known.path).is_some_and(|folder| skill_folders.contains(folder))
+        };
+        if let Some(known) = vetting.server_files.iter().find(is_beside_a_skill) {
+            vetting.vet_server_file(known, file)?;
+            continue;
+        }
+        let role = if file.inside == Path::new(MAIN_FILE) {
+            Role::Skill
+        } else if folder_above(path, &main_name).is_some() {
+            Role::InnerSkill
+        } else if is_instruction_file(path.rsplit('/').next().unwrap_or(path)) {
+            Role::InnerInstructions
+        } else {
+            continue;
+        };
+        let vetted = vetting.vet(&file.real, &decode(&file.real, &file.bytes)?, role)?;
+        // Hosts read CRLF alike, but neither a byte-order mark nor a carriage return alone.
+        if String::from_utf8_lossy(&file.bytes).replace("\r\n", "\n") != vetted {
             file.bytes = vetted.into();
         }
     }
     Ok(())
+}
+
+/// `a/` for the path `a/b/c` and the end `b/c`.
+fn folder_above<'p>(path: &'p str, end: &str) -> Option<&'p str> {
+    path.strip_suffix(end).filter(|folder| folder.is_empty() || folder.ends_with('/'))
+}
+
+fn is_same_name(one: &str, other: &str) -> bool {
+    folded_name(one) == folded_name(other)
+}
+
+/// On macOS and Windows, names that differ only in case are one name.
+fn folded_name(name: &str) -> String {
+    name.nfkc().collect::<String>().to_uppercase().to_lowercase()
 }
 
 /// The first way in which a SKILL.md departs from the specification. Some hosts skip such a Skill.
@@ -91,7 +129,7 @@ fn bend(folder_name: &str, file: &Path, text: &str) -> Option<Refusal> {
     let (line, cause) = if let Some(flaw) = &front.flaw {
         let line = flaw.position.map_or(1, |(line, _)| line);
         (line, "its front matter is not YAML; put the value in quotes".to_string())
-    } else if !front.is_present() {
+    } else if !front.is_at_the_top() {
         (1, "it has no front matter with a `name` and a `description`".into())
     } else if !(1..=MAX_DESCRIPTION).contains(&description.chars().count()) {
         (

@@ -36,3 +36,14 @@ pub fn invisible_character(file: &Path, text: &str) -> Option<Refusal> {
     );
     Some(Refusal::with_fix(file, cause, "Check it").at_line(line))
 }
+
+/// The text with each character put in at its offset. The offsets must ascend.
+pub fn with_insertions(text: &str, insertions: impl IntoIterator<Item = (usize, char)>) -> String {
+    let (mut changed, mut copied) = (String::with_capacity(text.len()), 0);
+    for (offset, character) in insertions {
+        changed.push_str(&text[copied..offset]);
+        changed.push(character);
+        copied = offset;
+    }
+    changed + &text[copied..]
+}

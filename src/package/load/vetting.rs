@@ -1,16 +1,23 @@
 //! What a package's Markdown would run or grant on a host. A package is untrusted, so the text of
 //! each of its parts passes through here before it is copied.
+//!
+//! All changes to a text come first, and the findings are of the result. Front matter leaves here
+//! only in a form that hosts read as lwc does, so a key that lwc did not see is not there for them.
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::package::front_matter::FrontMatter;
+use super::document::is_toml;
+use super::folder::FolderFile;
+use super::text::decode;
+use super::{inline_commands, mentions};
+use crate::package::document::{front_matter_of, yaml_scalar};
+use crate::package::front_matter::{FrontMatter, folded, key_of, plain_yaml, without_lead};
 use crate::package::manifest::Allowance;
 use crate::refusal::{Refusal, Result};
+use crate::text::with_slashes;
 
 /// Keys of front matter, in small letters and without `-` and `_`, with what each needs.
 const KEYS: [(&str, Allowance); 7] = [
@@ -23,11 +30,30 @@ const KEYS: [(&str, Allowance); 7] = [
     ("approvalmode", Allowance::Permissions),
 ];
 
-const MODE: &str = "permissionMode";
+/// Keys that some parsers replace by the keys under them.
+const MERGING_KEYS: [&str; 2] = ["<<", "__proto__"];
 
-/// Hosts run ``!`command` `` and a block that opens with "```!" before the model sees the text.
-static INLINE_COMMAND: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"!`([^`]+)`|(?:```|~~~)!\s*(.*)").expect("the pattern is valid"));
+/// What a text is to a host, which decides what the host does with it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Skill,
+    /// A SKILL.md in a folder of another Skill.
+    InnerSkill,
+    /// A file such as `AGENTS.md` among a Skill's files.
+    InnerInstructions,
+    Command,
+    Subagent,
+    /// Instructions or a rule. No key of theirs is copied but the globs.
+    Instructions,
+}
+
+/// A file beside a SKILL.md from which a host starts servers.
+pub struct ServerFile {
+    /// From the Skill's folder, in small letters.
+    pub path: &'static str,
+    /// A file of plain YAML with only these keys starts nothing.
+    pub harmless_keys: &'static [&'static str],
+}
 
 #[derive(Default)]
 pub struct Vetting {
@@ -41,6 +67,7 @@ pub struct Vetting {
     pub new_name: Option<String>,
     /// Files and folders that are no part of any Skill.
     pub left_out: &'static [&'static str],
+    pub server_files: &'static [ServerFile],
     pub findings: Findings,
 }
 
@@ -57,76 +84,103 @@ pub struct Findings {
 
 impl Vetting {
     /// The text as it is copied. `text` has line feeds.
-    pub fn vet(&mut self, file: &Path, text: &str) -> Result<String> {
-        let unsafe_to_copy = || {
-            Refusal::with_fix(
-                file,
-                "lwc cannot tell what its front matter grants or runs",
-                "Ask its author for plain `key: value` lines",
-            )
-        };
-        // Only Markdown is looked through, and TOML has the same keys in another spelling.
-        if file.extension().is_some_and(|extension| extension == "toml") {
-            return Err(Refusal::with_fix(
-                file,
-                "a package's part must be Markdown",
-                "Ask its author for that",
-            ));
+    pub fn vet(&mut self, file: &Path, text: &str, role: Role) -> Result<String> {
+        if role == Role::InnerInstructions {
+            return Ok(mentions::without_foreign(text, &|_| false));
+        } else if is_toml(file) {
+            // Only Markdown is looked through, and TOML has the same keys in another spelling.
+            let cause = "a package's part must be Markdown";
+            return Err(Refusal::with_fix(file, cause, "Ask its author for that"));
         }
-        let front = FrontMatter::read(text);
-        // A host's parser may find front matter where ours finds none.
-        if !front.is_present()
-            && text.trim_start().starts_with("---")
-            && text.lines().any(|line| {
-                line.split_once(':').is_some_and(|(key, _)| allowance_for(key).is_some())
-            })
-        {
-            return Err(unsafe_to_copy());
+        let needed_root = self.findings.needs_root;
+        let rooted = self.with_root(text, &self.root.clone());
+        let front = FrontMatter::read(&rooted);
+        if let Some(line) = doubtful_line(&front) {
+            return Err(unreadable(file, line));
         }
-        // This mode grants nothing: it is a limit, and must stay.
-        let only_plans = front.text(MODE) == "plan";
-        if only_plans && front.flaw.is_some() && text.matches(MODE).count() > 1 {
-            return Err(unsafe_to_copy());
+        let head = self.vetted_front_matter(&front, role);
+        let mut body = front.prose();
+        // Other kinds may be written without their front matter, and the body then comes first.
+        if head.is_empty() || matches!(role, Role::Command | Role::Instructions) {
+            body = without_opener(&body).ok_or_else(|| {
+                let above = &rooted[..rooted.len() - without_lead(front.body).len()];
+                unreadable(file, above.matches('\n').count() + 1)
+            })?;
         }
-        let is_limit = |key: &str| only_plans && key == MODE;
-        for key in front.possible_keys().into_iter().filter(|key| !is_limit(key)) {
-            match allowance_for(&key) {
-                Some(Allowance::Permissions) => drop(self.findings.grants.insert(key)),
-                Some(allowance) => self.findings.runs.push((
-                    allowance,
-                    commands_in(front.fields.get(&key)).unwrap_or(format!("its `{key}`")),
-                )),
+        body = mentions::without_foreign(&body, &|path| self.is_own_file(file, role, path));
+        if matches!(role, Role::Skill | Role::InnerSkill | Role::Command) {
+            body = inline_commands::without_accidents(&body);
+            let commands = inline_commands::commands(&body).into_iter();
+            self.findings.runs.extend(commands.map(|it| (Allowance::Hooks, format!("`{it}`"))));
+        }
+        let vetted = head + &body;
+        // The root may have been named only by a key that is left out.
+        self.findings.needs_root &= needed_root || vetted.contains(&self.root);
+        Ok(vetted)
+    }
+
+    /// The front matter with its fences, or nothing if no key is left.
+    fn vetted_front_matter(&mut self, front: &FrontMatter, role: Role) -> String {
+        let mut fields = Map::new();
+        for (key, value) in &front.fields {
+            let needed = allowance_for(key).filter(|_| !only_limits(key, value));
+            match needed {
+                Some(_) if role == Role::Instructions => continue,
+                Some(Allowance::Permissions) => {
+                    self.findings.grants.insert(key.clone());
+                    if !self.allows_permissions {
+                        continue;
+                    }
+                }
+                // All of the value is shown, as hosts keep adding keys that run something.
+                Some(allowance) => {
+                    self.findings.runs.push((allowance, format!("`{key}: {value}`")))
+                }
                 None => {}
             }
+            let new_name =
+                self.new_name.as_deref().filter(|_| key == "name" && role != Role::InnerSkill);
+            fields.insert(key.clone(), new_name.map_or_else(|| value.clone(), Value::from));
         }
-        let commands =
-            INLINE_COMMAND.captures_iter(text).filter_map(|found| found.get(1).or(found.get(2)));
-        for command in commands.filter(|command| !is_idle_prose(command.as_str())) {
-            self.findings.runs.push((Allowance::Hooks, format!("`{}`", command.as_str())));
+        if fields.is_empty() {
+            return String::new();
         }
-        let grants =
-            |key: &str| allowance_for(key) == Some(Allowance::Permissions) && !is_limit(key);
-        let mut text = text.to_string();
-        if !self.allows_permissions {
-            text = FrontMatter::rewritten(&text, |key| match is_limit(key) {
-                true => Some(format!("{MODE}: plan\n")),
-                false => grants(key).then(String::new),
-            });
-            if FrontMatter::read(&text).possible_keys().iter().any(|key| grants(key)) {
-                return Err(unsafe_to_copy());
-            }
+        // The author's own spelling is kept where it is plain and says exactly these fields.
+        let edited = front.rewritten(|key| match fields.get(key) {
+            None => Some(String::new()),
+            kept if kept == front.fields.get(key) => None,
+            Some(value) => Some(format!("{key}: {}\n", yaml_scalar(value))),
+        });
+        let written = FrontMatter::read(&edited);
+        if front.is_plain() && written.is_plain() && written.fields == fields {
+            edited
+        } else {
+            front_matter_of(&fields)
         }
-        if let Some(name) = &self.new_name {
-            let is_plain = name.starts_with(char::is_alphabetic)
-                && name.chars().all(|c| c.is_alphanumeric() || c == '-');
-            let line = if is_plain {
-                format!("name: {name}\n")
-            } else {
-                format!("name: {}\n", Value::from(name.as_str()))
-            };
-            text = FrontMatter::rewritten(&text, |key| (key == "name").then(|| line.clone()));
+    }
+
+    /// Whether `@path` in the copy of `file` names a file of the package. For instructions it never
+    /// does: a host follows the `@` lines of the file that it is led to, and those are not vetted.
+    fn is_own_file(&self, file: &Path, role: Role, path: &str) -> bool {
+        let is_in_whole_copy = path.strip_prefix(&self.root).is_some_and(|it| it.starts_with('/'));
+        let is_in_skill = matches!(role, Role::Skill | Role::InnerSkill)
+            && !path.starts_with('~')
+            && !path.contains(':')
+            && !Path::new(path).has_root()
+            && file.with_file_name(path).is_file();
+        role != Role::Instructions && (is_in_whole_copy || is_in_skill)
+    }
+
+    /// Notes the whole file as something that runs, unless it is known to start nothing.
+    pub fn vet_server_file(&mut self, known: &ServerFile, file: &FolderFile) -> Result<()> {
+        let text = decode(&file.real, &file.bytes)?;
+        let mut keys = text.lines().filter_map(key_of);
+        if !plain_yaml::is_plain(&text) || keys.any(|key| !known.harmless_keys.contains(&key)) {
+            let shown =
+                format!("the servers of its {}: `{}`", with_slashes(&file.inside), text.trim());
+            self.findings.runs.push((Allowance::Servers, shown));
         }
-        Ok(self.with_root(&text, &self.root.clone()))
+        Ok(())
     }
 
     /// The text with `root` in the place of the plugin's folder.
@@ -140,36 +194,54 @@ impl Vetting {
     }
 }
 
-/// In "`#REF!`: a broken reference, `#N/A`" the words between the two spans look like a command.
-/// A shell does nothing with plain words after a colon or a dash.
-fn is_idle_prose(command: &str) -> bool {
-    let is_plain = |c: char| c.is_alphanumeric() || " :,.-".contains(c);
-    let is_idle = |line: &str| {
-        matches!(line, "" | "," | "-")
-            || ((line.starts_with(": ") || line.starts_with("- ")) && line.chars().all(is_plain))
+fn unreadable(file: &Path, line: usize) -> Refusal {
+    let cause = "lwc cannot tell what its front matter grants or runs";
+    Refusal::with_fix(file, cause, "Ask its author for plain `key: value` lines").at_line(line)
+}
+
+/// Front matter that is not YAML is read key by key, as `description: Use when: x` is common. That
+/// is a guess, and lwc makes none about a key that runs or grants.
+fn doubtful_line(front: &FrontMatter) -> Option<usize> {
+    if let Some(key) = MERGING_KEYS.iter().find(|key| front.fields.contains_key(**key)) {
+        return Some(front.line_of(key));
+    }
+    front.flaw.as_ref()?;
+    let is_unread = |key: &str| match allowance_for(key) {
+        Some(Allowance::Permissions) => !front.fields.contains_key(key),
+        Some(_) => front.fields.get(key).is_none_or(Value::is_string),
+        None => false,
     };
-    !command.trim().is_empty() && command.lines().map(str::trim).all(is_idle)
+    let has_unread_key = |line: &str| {
+        line.split(['{', ',']).filter_map(|piece| key_of(piece.trim_start())).any(is_unread)
+    };
+    front.numbered_lines().find(|(_, line)| has_unread_key(line)).map(|(number, _)| number)
+}
+
+/// A body that no host takes for front matter. A horizontal rule above prose is spelled with stars.
+/// `None` if it begins with `---` in any other way, such as `---js`, which some hosts run.
+fn without_opener(body: &str) -> Option<String> {
+    let rest = without_lead(body);
+    if !rest.starts_with("---") && !rest.starts_with("+++") {
+        return Some(body.into());
+    }
+    let (rule, below) = rest.split_once('\n').unwrap_or((rest, ""));
+    let is_rule = rule.trim_end().chars().all(|c| c == '-');
+    let next = below.trim_start().lines().next().unwrap_or_default();
+    let is_prose = next.is_empty()
+        || next.starts_with(['#', '*'])
+        || (next.starts_with(char::is_alphanumeric) && key_of(next).is_none());
+    (is_rule && is_prose).then(|| format!("{}***\n{below}", &body[..body.len() - rest.len()]))
 }
 
 fn allowance_for(key: &str) -> Option<Allowance> {
-    let bare: String = key.chars().filter(char::is_ascii_alphabetic).collect();
-    KEYS.iter()
-        .find(|(known, _)| known.eq_ignore_ascii_case(&bare))
-        .map(|(_, allowance)| *allowance)
+    let key = folded(key);
+    KEYS.iter().find(|(known, _)| *known == key).map(|(_, allowance)| *allowance)
 }
 
-/// Every `command` with its `args` and `env`, and every `url` in a value, in backquotes.
-fn commands_in(value: Option<&Value>) -> Option<String> {
-    let inner: Vec<_> = match value? {
-        Value::Object(map) => {
-            let given = ["command", "args", "env", "url"].iter().filter_map(|key| map.get(*key));
-            let words: Vec<_> =
-                given.map(|value| value.as_str().map_or(value.to_string(), String::from)).collect();
-            let own = (!words.is_empty()).then(|| format!("`{}`", words.join(" "))).into_iter();
-            own.chain(map.values().filter_map(|value| commands_in(Some(value)))).collect()
-        }
-        Value::Array(items) => items.iter().filter_map(|item| commands_in(Some(item))).collect(),
-        _ => Vec::new(),
-    };
-    (!inner.is_empty()).then(|| inner.join(", "))
+/// These values grant nothing. They are limits, and must stay.
+fn only_limits(key: &str, value: &Value) -> bool {
+    fn only_denies(value: &Value) -> bool {
+        value.as_object().map_or(value == "deny", |rules| rules.values().all(only_denies))
+    }
+    (key == "permissionMode" && value == "plan") || (key == "permission" && only_denies(value))
 }

@@ -1,0 +1,1 @@
+"""Programs that read front matter with the parsers that hosts use."""
