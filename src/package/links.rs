@@ -53,6 +53,8 @@ pub fn moved(text: &str, known: &[String], [from, to]: [&Path; 2]) -> String {
             let path = crate::text::with_slashes(&path_from(to, &target(from, destination)));
             let escape = |c: char| match c {
                 ' ' | '(' | ')' | '%' | '#' | '?' | '<' | '>' => format!("%{:02X}", c as u8),
+                // A name that was vetted in escapes must not become a command or a mention.
+                '`' | '@' | '\0'..='\x1f' => format!("%{:02X}", c as u8),
                 _ => c.into(),
             };
             let escaped: String = path.chars().map(escape).collect();
@@ -77,4 +79,15 @@ pub fn without_dots(path: &Path) -> PathBuf {
         }
         path
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_moved_link_spells_no_command_that_its_source_did_not() {
+        let known = ["!%60date%60%40x".to_string()];
+        let moved =
+            super::moved("[a](!%60date%60%40x)", &known, ["/p/a".as_ref(), "/p/b".as_ref()]);
+        assert_eq!(moved, "[a](../a/!%60date%60%40x)");
+    }
 }
