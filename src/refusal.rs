@@ -27,6 +27,12 @@ pub enum Remedy {
     EditSource(Vec<PathBuf>),
     /// lwc may not write there; the user's own tools may.
     ByHand,
+    /// A package waits for the user's yes.
+    Agree,
+    /// A repository has no such branch, tag or commit.
+    OtherRef,
+    /// The lock has a line that lwc did not write. Its other lines are still good.
+    MendLock,
     /// What to do before running the command again, as the start of a sentence.
     First(String),
 }
@@ -35,13 +41,11 @@ pub type Result<T> = std::result::Result<T, Refusal>;
 
 impl Refusal {
     pub fn general(cause: impl Into<String>, first: impl Into<String>) -> Self {
-        Self {
-            path: None,
-            line: None,
-            column: None,
-            cause: cause.into(),
-            remedy: Remedy::First(first.into()),
-        }
+        Self::without_file(cause, Remedy::First(first.into()))
+    }
+
+    pub fn without_file(cause: impl Into<String>, remedy: Remedy) -> Self {
+        Self { path: None, line: None, column: None, cause: cause.into(), remedy }
     }
 
     pub fn new(path: &Path, cause: impl Into<String>, remedy: Remedy) -> Self {

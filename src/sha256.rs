@@ -20,8 +20,7 @@ impl<const BYTES: usize> Hash<BYTES> {
     }
 
     pub fn hex(&self) -> String {
-        let digits = self.0.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+        hex(&self.0)
     }
 
     /// A digest becomes a file name, so nothing else may pass for one.
@@ -36,6 +35,11 @@ impl<const BYTES: usize> Hash<BYTES> {
         }
         Some(Self(bytes))
     }
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 impl Sha256 {

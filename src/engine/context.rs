@@ -1,6 +1,6 @@
 //! The engine's view of the machine: its two sites, its state folder, and what it has to warn of.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
@@ -29,7 +29,9 @@ pub struct Engine<'a> {
     pub(super) unplanned: Plan,
     /// Each location's manifest with its packages. They are read once, and outside the state lock.
     pub(super) setups: RefCell<BTreeMap<Location, SharedSetup>>,
-    pub supplier: Supplier,
+    pub supplier: Supplier<'a>,
+    /// Whether a damaged lock is to be written anew from its good lines. Otherwise it stops a command.
+    pub mends_lock: Cell<bool>,
     warnings: RefCell<Vec<String>>,
     errors: RefCell<Vec<Refusal>>,
 }
@@ -53,7 +55,8 @@ impl<'a> Engine<'a> {
             disk: &RealDisk,
             unplanned,
             setups: RefCell::default(),
-            supplier: Supplier::default(),
+            supplier: Supplier::new(environment),
+            mends_lock: Cell::new(false),
             warnings: RefCell::default(),
             errors: RefCell::default(),
         }

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::context::{Engine, SharedSetup};
-use super::plan::Bytes;
+use super::plan::{Bytes, read_lock};
 use crate::fragment::Location;
 use crate::git::Repository;
-use crate::package::Package;
 use crate::package::load::{self, Loader, Setup};
-use crate::package::lock::Lock;
+use crate::package::lock::{self, Lock};
 use crate::package::manifest::{self, Dependency, Listed, Manifest};
+use crate::package::{Package, PackageId};
 use crate::refusal::{Refusal, Result};
-use crate::supply::{Entry, Supply};
+use crate::supply::{EarlierVersion, Entry, Supply, with_renamed_tables};
 use crate::targets::REGISTRY;
 use crate::targets::is_instruction_file;
 
@@ -47,13 +47,23 @@ impl Engine<'_> {
         if manifest.dependencies.is_empty() {
             return Ok(Vec::new());
         }
-        self.with_supply(location, |supply| supply.packages(&manifest.file, &manifest.dependencies))
+        self.with_supply(location, &manifest.dependencies, |supply| {
+            supply.packages(&manifest.file, &manifest.dependencies)
+        })
+    }
+
+    /// What a package of the manifest was before its pin moved.
+    pub fn earlier_version(&self, location: Location, id: PackageId) -> Option<EarlierVersion> {
+        let setup = self.setup(location);
+        let all = &setup.as_ref().as_ref().ok()?.as_ref()?.manifest.dependencies;
+        let dependency = all.iter().find(|dependency| dependency.id() == id)?;
+        self.with_supply(location, all, |supply| Ok(supply.earlier_version(dependency))).ok()?
     }
 
     /// One package and its own packages, which no manifest need have yet.
     pub fn preview(&self, location: Location, dependency: &Dependency) -> Result<Vec<Package>> {
         let unlocated = |refusal| Refusal { path: None, line: None, ..refusal };
-        let packages = self.with_supply(location, |supply| {
+        let packages = self.with_supply(location, &[], |supply| {
             supply.packages(Path::new(""), std::slice::from_ref(dependency)).map_err(unlocated)
         })?;
         let unavailable = packages.iter().find_map(|package| package.unavailable.clone());
@@ -62,7 +72,7 @@ impl Engine<'_> {
 
     /// Empty where the source is no marketplace.
     pub fn plugins_of(&self, location: Location, source: &Dependency) -> Result<Vec<Entry>> {
-        self.with_supply(location, |supply| supply.choices(source))
+        self.with_supply(location, &[], |supply| supply.choices(source))
     }
 
     /// Each item of the manifest's lists, with the paths that it stands for.
@@ -83,19 +93,26 @@ impl Engine<'_> {
         Ok(manifest.listed.iter().map(paths).collect())
     }
 
+    /// The lock as it was when the command first looked. A missing file is an empty lock.
+    pub fn lock(&self, location: Location) -> Result<Lock> {
+        let file = self.real_file(location, lock::PATH)?;
+        Ok(read_lock(&self.unplanned, &file, self.mends_lock.get())?.unwrap_or_default())
+    }
+
+    /// `tables` are all of the manifest's packages, where a pin may follow a renamed one.
     fn with_supply<T>(
         &self,
         location: Location,
+        tables: &[Dependency],
         work: impl FnOnce(&Supply) -> Result<T>,
     ) -> Result<T> {
-        let (site, root) = (self.site(location)?, self.real_root(location)?);
-        let (lock, repository) = (Lock::read(&root)?, self.repository(location));
         work(&Supply {
             supplier: &self.supplier,
-            site: &site,
-            root: &root,
-            repository,
-            lock: &lock,
+            site: &self.site(location)?,
+            root: &self.real_root(location)?,
+            repository: self.repository(location),
+            lock: &with_renamed_tables(&self.lock(location)?, tables),
+            mends_lock: self.mends_lock.get(),
         })
     }
 
@@ -103,12 +120,16 @@ impl Engine<'_> {
         self.unplanned.repository.clone().filter(|_| location == Location::Local)
     }
 
-    /// With links followed.
     pub(super) fn manifest_file(&self, location: Location) -> Result<PathBuf> {
+        self.real_file(location, manifest::PATH)
+    }
+
+    /// A file of lwc's own at this path from the root, with links followed.
+    fn real_file(&self, location: Location, path: &str) -> Result<PathBuf> {
         let (root, links) = (self.site(location)?.root, &self.unplanned.links);
         match location {
-            Location::Global => links.real_path(&root.join(manifest::PATH)),
-            Location::Local => links.real_path_within(&root.join(manifest::PATH), root),
+            Location::Global => links.real_path(&root.join(path)),
+            Location::Local => links.real_path_within(&root.join(path), root),
         }
     }
 

@@ -20,13 +20,13 @@ impl Engine<'_> {
         else {
             return Ok(preview);
         };
-        // Where git cannot say what it tracks, any file that is there may be tracked.
+        // Writing a missing file that git does not ignore would pass a commit that lacks it. Where
+        // git cannot say what it tracks, any file that is there may be tracked.
         let git = self.repository(site.location).filter(|git| git.is_readable());
-        let is_committed = |change: &&Change| {
-            change.path.ends_with(lock::PATH)
-                || git
-                    .as_ref()
-                    .map_or(change.before.is_some(), |git| git.mode(&change.path).is_some())
+        let is_committed = |change: &&Change| match &git {
+            _ if change.path.ends_with(lock::PATH) => true,
+            Some(git) => !git.ignores(&change.path, false),
+            None => change.before.is_some(),
         };
         let changes =
             preview.iter().flat_map(|outcome| &outcome.done).flat_map(|done| &done.changes);

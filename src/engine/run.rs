@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::context::Engine;
 use super::plan::{Change, Effect, Plan, Planned, Survey, carry_out};
 use super::request::{Action, Note, Request, Selected, Thing, Verb};
-use super::status::{State, Status, View, advice, losses};
+use super::status::{State, Status, View, advice, losses, unconfirmed};
 use crate::fragment::{Fragment, Location, Skip};
 use crate::package::lock;
 use crate::refusal::{Refusal, Result};
@@ -17,6 +17,8 @@ pub struct Done {
     pub changes: Vec<Change>,
     /// Ours in the changed files, as it was and as it is now.
     pub fragments: Vec<Fragment>,
+    /// The same for packages from git, which a preview shows in full.
+    pub published: Vec<Fragment>,
     pub notes: Vec<Note>,
     /// What became of each part.
     pub things: BTreeMap<Thing, Verb>,
@@ -158,6 +160,10 @@ impl Engine<'_> {
                 .flatten()
                 .for_each(|(view, _)| self.tell_of_unavailable(&view.survey, &outcomes));
         }
+        if request.dry_run && *self.supplier.fetching.borrow() == Fetching::Pinned {
+            let views = sites.values().flatten().map(|(view, _)| view);
+            views.flat_map(|view| unconfirmed(view, &plan)).for_each(|fault| self.fail(&fault));
+        }
         // A dry run reports how things stand on disk, not how they would.
         let is_as_on_disk = request.action == Action::Sync && plan.edit_count() == 0;
         drop((sites, plan));
@@ -184,7 +190,7 @@ impl Engine<'_> {
         request: &Request,
     ) -> Done {
         let things = effect.things();
-        let Effect { changes, fragments, mut notes, is_unfinished, .. } = effect;
+        let Effect { changes, fragments, published, mut notes, is_unfinished, .. } = effect;
         let changes: Vec<_> = changes.into_values().filter(Change::is_real).collect();
         let wants_advice = match request.action {
             Action::Install | Action::Sync => true,
@@ -198,7 +204,7 @@ impl Engine<'_> {
             notes.extend(losses(&view.comparison.layout, target).into_iter().map(Note::Loss));
         }
         notes.extend(view.survey.departure(plan, target.id(), request).map(Note::Advice));
-        Done { changes, fragments, notes, things, is_unfinished }
+        Done { changes, fragments, published, notes, things, is_unfinished }
     }
 
     /// A part that cannot be read fails a sync. To any other command it is a warning, and so is a
@@ -222,36 +228,31 @@ impl Engine<'_> {
         }
     }
 
-    /// A package that is not at hand fails a sync only if some host needs more of it than it has.
+    /// A package that is not at hand fails a sync if some host needs more of it than it has. It also
+    /// fails `--locked`, which passes only what it has held against the pinned commit.
     fn tell_of_unavailable(&self, survey: &Survey, outcomes: &[Outcome]) {
+        let fetching = self.supplier.fetching.borrow();
         for package in survey.setup().into_iter().flat_map(|setup| &setup.packages) {
             let Some(cause) = &package.unavailable else { continue };
-            let mut parts = outcomes
-                .iter()
-                .flat_map(|outcome| &outcome.status)
-                .flat_map(|status| &status.parts);
-            let lacking = parts.find(|part| {
+            let statuses = outcomes.iter().flat_map(|outcome| &outcome.status);
+            let lacking = statuses.flat_map(|status| &status.parts).find(|part| {
                 part.package == package.id && part.is_due && part.state != State::Installed
             });
-            if let Some(part) = lacking.filter(|_| package.pin.is_some()) {
-                let cause = Refusal {
-                    cause: format!("{}, and `{}` is {}", cause.cause, part.name, part.state.name()),
-                    ..cause.clone()
-                };
-                self.fail(&cause);
-            } else if package.pin.is_none() {
+            if package.pin.is_none() || *fetching == Fetching::Pinned {
                 self.fail(cause);
-            } else if *self.supplier.fetching.borrow() != Fetching::Never {
-                self.warn(format!(
-                    "{}. Its copies were held against the lock only",
-                    cause.describe(self.environment)
-                ));
+            } else if let Some(part) = lacking {
+                let text = format!("{} (`{}`: {})", cause.cause, part.name, part.state.name());
+                self.fail(&Refusal { cause: text, ..cause.clone() });
+            } else if matches!(*fetching, Fetching::Anew(_)) {
+                let cause = cause.describe(self.environment);
+                self.warn(format!("{cause}. Its copies were held against the lock only"));
             }
         }
     }
 
     pub(super) fn take_survey(&self, plan: &mut Plan, location: Location) -> Result<Survey<'_>> {
-        let survey = Survey::take(plan, self.site(location)?, self.setup(location))?;
+        let survey =
+            Survey::take(plan, self.site(location)?, self.setup(location), self.mends_lock.get())?;
         survey.warnings.iter().for_each(|warning| self.warn(warning));
         Ok(survey)
     }

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use super::program::Git;
 use super::transfer;
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Refusal, Remedy, Result};
 
 /// A tree can name the same subtree again and again, and so list far more than it holds.
 const MAX_LISTING_BYTES: u64 = 32 << 20;
@@ -22,6 +22,28 @@ pub struct Fetch<'a> {
     pub scratch: &'a Path,
 }
 
+/// What a commit has in one folder.
+pub struct Listing {
+    /// The files, as `git ls-tree -r -z` prints them.
+    pub files: Vec<u8>,
+    /// The names of the commit and of each tree on the way to those files.
+    pub containers: Vec<String>,
+}
+
+impl Listing {
+    fn of(commit: &str, files_and_trees: &[u8]) -> Self {
+        let mut files = Vec::new();
+        let mut containers = vec![commit.to_string(), format!("{commit}^{{tree}}")];
+        for record in files_and_trees.split_inclusive(|byte| *byte == 0) {
+            match record.strip_prefix(b"040000 tree ").and_then(|rest| rest.get(..commit.len())) {
+                Some(id) => containers.push(String::from_utf8_lossy(id).into_owned()),
+                None => files.extend(record),
+            }
+        }
+        Self { files, containers }
+    }
+}
+
 impl Fetch<'_> {
     /// Gets a commit, and returns its id. `pinned` wins over `reference`, and with neither it is the
     /// default branch. With `trees_only`, a server that can do so sends no file's content yet.
@@ -31,27 +53,19 @@ impl Fetch<'_> {
         pinned: Option<&str>,
         trees_only: bool,
     ) -> Result<String> {
-        self.output(self.git.command(self.scratch).args([
-            "init",
-            "-q",
-            "--bare",
-            "--template=",
-            ".",
-        ]))?;
+        self.begin()?;
         let wanted = pinned.or(reference).unwrap_or("HEAD");
         let filter = if trees_only { "--filter=blob:none" } else { "--no-filter" };
         let mut fetched =
             self.transfer(&["--depth=1", filter, "--", "origin", wanted], Stdio::null());
         // A plain web server sends no single commit, and neither does a server for one that is no
         // branch's tip. The whole history has it.
-        let is_commit = wanted.len() >= 7 && wanted.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_commit = is_commit_id(wanted);
         let mut name = "FETCH_HEAD";
         if fetched.as_ref().is_err_and(|said| said.contains("dumb http")) && !is_commit {
             fetched = self.transfer(&["--", "origin", wanted], Stdio::null());
         } else if fetched.as_ref().is_err_and(|said| is_commit && lacks_it(said)) {
-            let everything =
-                [filter, "--", "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
-            fetched = self.transfer(&everything, Stdio::null());
+            fetched = self.transfer_history(filter);
             name = wanted;
         }
         let missing = || match pinned {
@@ -62,9 +76,9 @@ impl Fetch<'_> {
                 ),
                 "Move the pin with `lwc agent update`",
             ),
-            None => Refusal::general(
-                format!("{} {NO_SUCH_REF} `{wanted}`", self.url),
-                "Name one that it has",
+            None => Refusal::without_file(
+                format!("{} has no branch, tag or commit `{wanted}`", self.url),
+                Remedy::OtherRef,
             ),
         };
         fetched.map_err(|said| {
@@ -79,14 +93,33 @@ impl Fetch<'_> {
         Ok(String::from_utf8_lossy(&id.map_err(|_| missing())?).trim().into())
     }
 
-    /// What `git ls-tree -r -z` says of `folder`, once the content of its files is at hand.
-    pub fn folder(&self, commit: &str, folder: &str) -> Result<Vec<u8>> {
+    /// Whether what `commit` has just fetched was the tip of a branch or a tag. A pull request's
+    /// ref and a commit's id are neither, and git describes those by their names in quotes.
+    pub fn was_a_tip(&self) -> bool {
+        let said = std::fs::read_to_string(self.scratch.join("FETCH_HEAD")).unwrap_or_default();
+        let mut descriptions = said.lines().filter_map(|line| line.splitn(3, '\t').nth(2));
+        let is_tip = |text: &str| !text.starts_with('\'') && !text.starts_with("remote-tracking");
+        descriptions.next().is_some_and(is_tip) && descriptions.next().is_none()
+    }
+
+    /// Whether the history of some branch or tag has the commit. A forge also serves the commits of
+    /// anyone's pull request under the repository's address, and no maintainer has accepted those.
+    pub fn reaches(&self, commit: &str) -> Result<bool> {
+        self.begin()?;
+        self.transfer_history("--filter=tree:0").map_err(|said| self.refusal(&said))?;
+        let mut search = self.command();
+        let found = self.output(search.args(["for-each-ref", "--count=1", "--contains", commit]));
+        Ok(found.is_ok_and(|names| !names.is_empty()))
+    }
+
+    /// The files of `folder`, once their content is at hand.
+    pub fn folder(&self, commit: &str, folder: &str) -> Result<Listing> {
         let mut list = self.command();
-        list.args(["--literal-pathspecs", "ls-tree", "-r", "-z", commit]);
+        list.args(["--literal-pathspecs", "ls-tree", "-r", "-t", "-z", commit]);
         if folder.is_empty() {
-            return self.output(&mut list);
+            return Ok(Listing::of(commit, &self.output(&mut list)?));
         }
-        let listing = self.output(list.args(["--", folder]))?;
+        let listing = Listing::of(commit, &self.output(list.args(["--", folder]))?);
         let tree = format!("{commit}:{folder}");
         let objects =
             self.output(self.command().args(["rev-list", "--objects", "--missing=print", &tree]));
@@ -100,11 +133,11 @@ impl Fetch<'_> {
         Ok(listing)
     }
 
-    /// Calls `take` with the size and the content of each of these objects, in order.
+    /// Calls `take` with the kind, the size and the content of each of these objects, in order.
     pub fn read_objects(
         &self,
         ids: &[&str],
-        mut take: impl FnMut(u64, &mut dyn Read) -> Result<()>,
+        mut take: impl FnMut(&str, u64, &mut dyn Read) -> Result<()>,
     ) -> Result<()> {
         let mut command = self.command();
         command
@@ -121,14 +154,25 @@ impl Fetch<'_> {
         let result = ids.iter().try_for_each(|id| {
             let mut header = String::new();
             output.read_line(&mut header).map_err(|error| self.failed(error))?;
-            let size = header.trim().rsplit(' ').next().and_then(|size| size.parse().ok());
-            let size =
-                size.ok_or_else(|| self.refusal(&format!("it did not send the object {id}")))?;
-            take(size, &mut output.by_ref().take(size))?;
+            let mut words = header.split_whitespace().skip(1);
+            let (Some(kind), Some(Ok(size))) = (words.next(), words.next().map(str::parse)) else {
+                return Err(self.refusal(&format!("it did not send the object {id}")));
+            };
+            take(kind, size, &mut output.by_ref().take(size))?;
             output.skip_until(b'\n').map(drop).map_err(|error| self.failed(error))
         });
         let _ = child.kill().and_then(|()| child.wait());
         result
+    }
+
+    fn begin(&self) -> Result<()> {
+        let mut init = self.git.command(self.scratch);
+        self.output(init.args(["init", "-q", "--bare", "--template=", "."])).map(drop)
+    }
+
+    fn transfer_history(&self, filter: &str) -> std::result::Result<(), String> {
+        let all = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+        self.transfer(&[&[filter, "--", "origin"], &all[..]].concat(), Stdio::null())
     }
 
     fn command(&self) -> Command {
@@ -238,8 +282,10 @@ impl Fetch<'_> {
     }
 }
 
-/// How the cause of a missing branch or tag reads.
-pub const NO_SUCH_REF: &str = "has no branch, tag or commit";
+/// Whether a ref could be a commit's id, whole or abbreviated.
+pub fn is_commit_id(reference: &str) -> bool {
+    reference.len() >= 7 && reference.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
 
 fn lacks_it(said: &str) -> bool {
     ["couldn't find remote ref", "not our ref", "unadvertised object", "dumb http"]

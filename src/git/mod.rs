@@ -5,6 +5,7 @@
 mod fetch;
 mod index;
 mod program;
+mod proof;
 mod repositories;
 mod repository;
 mod rules;
@@ -12,9 +13,10 @@ mod rules;
 mod tests;
 mod transfer;
 
-pub use fetch::{Fetch, NO_SUCH_REF};
+pub use fetch::{Fetch, Listing, is_commit_id};
 pub use index::{Index, Mode};
 pub use program::Git;
+pub use proof::{Proof, is_content_of};
 pub use repositories::Repositories;
 pub use repository::Repository;
 pub use rules::Rules;

@@ -130,6 +130,8 @@ pub struct Record {
     pub inside: Option<PathBuf>,
     /// `None` where an earlier release recorded the meaning alone.
     pub bytes: Option<Digest>,
+    /// Whether it is a copy that has the run bit. A lock of release 0.2 does not say.
+    pub is_program: bool,
     meaning: OnceCell<Option<Digest>>,
     /// Set while the meaning is still to be read. Most commands never ask for it.
     language: Option<Language>,
@@ -138,7 +140,11 @@ pub struct Record {
 impl Record {
     pub fn of(fragment: Fragment, language: Language) -> Self {
         let bytes = Some(Content::of(&fragment).bytes_digest());
-        Self { fragment, inside: None, bytes, meaning: OnceCell::new(), language: Some(language) }
+        Self {
+            meaning: OnceCell::new(),
+            language: Some(language),
+            ..Self::stored(fragment, bytes, None)
+        }
     }
 
     /// Of what stands in the slot of `model`, less any keys that `model` does not have.
@@ -161,7 +167,8 @@ impl Record {
     }
 
     pub fn stored(fragment: Fragment, bytes: Option<Digest>, meaning: Option<Digest>) -> Self {
-        Self { fragment, inside: None, bytes, meaning: meaning.into(), language: None }
+        let is_program = matches!(&fragment, Fragment::Copy(copy) if copy.executable);
+        Self { fragment, inside: None, bytes, is_program, meaning: meaning.into(), language: None }
     }
 
     pub fn inside(self, inside: Option<PathBuf>) -> Self {
@@ -178,11 +185,23 @@ impl Record {
                 (Fragment::Copy(copy), Content::Bytes(bytes)) => copy.sha256 == Sha256::of(bytes),
                 _ => false,
             };
+            // A lock does not say that a file is a copy, so the editor leaves a byte-order mark out
+            // of what it finds there. The digest of a copy is of all its bytes.
+            let is_the_copy_less_its_mark = || match (&self.fragment, content) {
+                (Fragment::File { .. }, Content::Bytes(bytes)) if self.inside.is_some() => {
+                    let marked = ["\u{feff}".as_bytes(), bytes].concat();
+                    self.bytes == Some(Content::Bytes(&marked).bytes_digest())
+                }
+                _ => false,
+            };
             let means_it = |meaning: Digest| {
                 content.meaning(language) == Some(meaning)
                     || content.first_edition_meaning(language) == meaning
             };
-            if self.bytes == Some(content.bytes_digest()) || is_the_copy() {
+            if self.bytes == Some(content.bytes_digest())
+                || is_the_copy()
+                || is_the_copy_less_its_mark()
+            {
                 Fit::Exact
             } else if self.meaning().is_some_and(means_it) {
                 Fit::InMeaning
@@ -190,6 +209,13 @@ impl Record {
                 Fit::None
             }
         })
+    }
+
+    /// Whether it is a copy that a shell or the system reads, and to which line ends matter.
+    pub fn is_script(&self) -> bool {
+        let ending = self.inside.as_deref().and_then(Path::extension).unwrap_or_default();
+        matches!(&self.fragment, Fragment::Copy(copy) if copy.bytes.starts_with(b"#!"))
+            || ["sh", "bash", "zsh", "bat", "cmd"].iter().any(|known| ending == *known)
     }
 
     /// Whether a lock has the same line for both.

@@ -123,6 +123,11 @@ impl Kind {
         ALL.into_iter().find(|kind| kind.name == name)
     }
 
+    /// Such as "the Skill `deploy`".
+    pub fn with_name(&self, name: &str) -> String {
+        format!("the {} `{name}`", self.nouns[0])
+    }
+
     /// `None` for a surface that only lwc's own package uses.
     pub fn of_surface(surface: SurfaceKind) -> Option<&'static Kind> {
         ALL.into_iter().find(|kind| kind.surface == surface)

@@ -1,6 +1,7 @@
 //! What gets installed, as plain data. `manifest` parses what a team asks for, `load` reads the
 //! parts that it names, and `lock` records them for every clone. Adapters say where each part goes.
 
+mod allowed;
 pub mod builtin;
 pub mod document;
 pub mod front_matter;
@@ -20,6 +21,7 @@ pub mod source;
 pub mod template;
 pub mod tool_limit;
 
+pub use allowed::Allowed;
 pub use id::{PackageId, check_name};
 pub use kinds::Kind;
-pub use parts::{Content, Package, Part, folder_digest, whole_copy_path};
+pub use parts::{Content, Package, Part, WHOLE_COPIES, folder_digest, whole_copy_path};

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::allowed::Allowed;
 use super::document::Document;
 use super::hook::Hook;
 use super::id::PackageId;
@@ -35,8 +36,10 @@ pub struct Package {
     pub unavailable: Option<Refusal>,
     /// The kinds and names of all its parts, also those that are not taken or not allowed.
     pub offered: Vec<(&'static Kind, String)>,
-    /// Whether it runs or grants something by the manifest's `allow`.
-    pub uses_allowance: bool,
+    /// What it runs or grants by the manifest's `allow`.
+    pub allowed: Vec<Allowed>,
+    /// Its pin has moved, and something that the team had agreed to is gone, perhaps a guard.
+    pub drops_allowed: bool,
     /// What it runs, and what was left out of it, in whole sentences.
     pub notes: Vec<String>,
 }
@@ -164,6 +167,8 @@ pub fn folder_digest<'r>(files: impl Iterator<Item = &'r Record>) -> Digest {
 
 /// Where all of a package's files are copied if a part needs them, from the project's root or the
 /// home folder.
+pub const WHOLE_COPIES: &str = ".lwc/packages";
+
 pub fn whole_copy_path(package: PackageId) -> String {
-    format!(".lwc/packages/{}", package.name())
+    format!("{WHOLE_COPIES}/{}", package.name())
 }

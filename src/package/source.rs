@@ -128,6 +128,11 @@ impl Source {
     }
 }
 
+/// A repository's address without the endings that change nothing.
+pub fn bare_address(url: &str) -> &str {
+    url.trim_end_matches('/').trim_end_matches(".git")
+}
+
 fn is_secret(user: &str) -> bool {
     user.contains(':') || has_opaque_token(user) || !crate::secret::find(user).is_empty()
 }

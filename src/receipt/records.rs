@@ -11,7 +11,7 @@ use super::stored_path::StoredPath;
 use crate::fragment::{CreatedContainer, Fragment, Location, Skip, SurfaceKind};
 use crate::meaning::{Language, Record};
 use crate::package::PackageId;
-use crate::sha256::Sha256;
+use crate::sha256::{Digest, Sha256};
 
 /// One package in one host at one location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +44,9 @@ pub struct Install {
     /// What `--command` gave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// For a pinned package: the digest of all that its copies were made from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_from: Option<Digest>,
 }
 
 fn first_revision() -> u32 {
@@ -52,7 +55,7 @@ fn first_revision() -> u32 {
 
 impl Install {
     pub fn new(id: InstallId, skip: Skip, revision: u32) -> Self {
-        Self { id, skip, is_guessed: false, revision, command: None }
+        Self { id, skip, is_guessed: false, revision, command: None, made_from: None }
     }
 }
 

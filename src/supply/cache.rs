@@ -1,23 +1,19 @@
-//! The files of each commit that has been fetched, shared by all of a user's projects. An entry is
-//! made aside and renamed into place, so several processes and a kill can do it no harm.
+//! The commits that have been fetched, shared by all of a user's projects. An entry is made aside
+//! and renamed into place, so several processes and a kill can do it no harm.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
+use super::cached::Cached;
 use crate::environment::Environment;
-use crate::git::{Fetch, Git, Index, Mode};
-use crate::package::check_name;
-use crate::package::load::Fetched;
+use crate::git::{Fetch, Git};
+use crate::platform;
 use crate::refusal::{Refusal, Result};
 use crate::sha256::Digest;
-use crate::{platform, regular_file};
-
-const MAX_FILES: usize = 50_000;
-const MAX_BYTES: u64 = 512 << 20;
 
 const SCRATCH_PREFIX: &str = "partial-";
 /// No fetch takes this long, so an older folder is a killed one's.
@@ -34,49 +30,92 @@ pub struct Wanted<'a> {
 }
 
 pub struct Cache<'a> {
-    pub environment: &'a Environment,
+    environment: &'a Environment,
+    /// Opening an entry reads all its files, and fifty plugins may come from one.
+    opened: RefCell<HashMap<PathBuf, Rc<Cached>>>,
 }
 
-impl Cache<'_> {
-    pub fn find(&self, commit: &str, folder: &str) -> Option<Rc<Fetched>> {
-        ["", folder].into_iter().find_map(|folder| {
-            let entry = platform::canonicalize(&self.entry(commit, folder).ok()?).ok()?;
-            let listing = regular_file::read(&entry.join("listing"), MAX_BYTES).ok()?;
-            Some(Rc::new(Fetched {
-                commit: commit.into(),
-                top: entry.join("files"),
-                index: Index::parse(listing),
-            }))
+impl<'a> Cache<'a> {
+    pub fn new(environment: &'a Environment) -> Self {
+        Self { environment, opened: RefCell::default() }
+    }
+
+    /// An entry with the whole commit serves for any of its folders.
+    pub fn find(&self, commit: &str, folder: &str) -> Option<Rc<Cached>> {
+        self.open(commit, "").or_else(|| (!folder.is_empty()).then(|| self.open(commit, folder))?)
+    }
+
+    pub fn fetch(&self, wanted: &Wanted) -> Result<Rc<Cached>> {
+        self.with_git(wanted, |fetch| {
+            let commit =
+                fetch.commit(wanted.reference, wanted.commit, !wanted.folder.is_empty())?;
+            let cached = match self.find(&commit, wanted.folder) {
+                Some(known) => known,
+                None => self.add(fetch, &commit, wanted.folder)?,
+            };
+            if wanted.commit.is_none() && fetch.was_a_tip() {
+                cached.mark_as_reached_from(wanted.url);
+            }
+            Ok(cached)
         })
     }
 
-    pub fn fetch(&self, wanted: &Wanted) -> Result<Rc<Fetched>> {
+    /// Whether a branch or a tag of the repository has the commit. A yes is remembered.
+    pub fn is_reached(&self, cached: &Cached, wanted: &Wanted) -> Result<bool> {
+        if cached.is_reached_from(wanted.url) {
+            return Ok(true);
+        }
+        let is_reached = self.with_git(wanted, |fetch| fetch.reaches(&cached.fetched.commit))?;
+        if is_reached {
+            cached.mark_as_reached_from(wanted.url);
+        }
+        Ok(is_reached)
+    }
+
+    fn open(&self, commit: &str, folder: &str) -> Option<Rc<Cached>> {
+        let entry = self.entry(commit, folder).ok()?;
+        let mut opened = self.opened.borrow_mut();
+        if !opened.contains_key(&entry) {
+            opened.insert(entry.clone(), Cached::open(&entry, commit, folder)?.into());
+        }
+        opened.get(&entry).cloned()
+    }
+
+    fn with_git<T>(&self, wanted: &Wanted, work: impl FnOnce(&Fetch) -> Result<T>) -> Result<T> {
+        let Wanted { url, url_with_token, .. } = *wanted;
         let no_git = || {
-            Refusal::general(
-                format!("{} cannot be fetched, as no `git` is on PATH", wanted.url),
-                "Install git",
-            )
+            let cause = format!("{url} cannot be fetched, as no `git` is on PATH");
+            Refusal::general(cause, "Install git")
         };
         let git = Git::find(self.environment).ok_or_else(no_git)?;
         let scratch = self.scratch()?;
-        let fetch = Fetch {
-            git: &git,
-            url: wanted.url,
-            url_with_token: wanted.url_with_token,
-            scratch: scratch.path(),
-        };
-        let commit = fetch.commit(wanted.reference, wanted.commit, !wanted.folder.is_empty())?;
-        if let Some(known) = self.find(&commit, wanted.folder) {
-            return Ok(known);
-        }
-        let (staged, entry) = (self.scratch()?, self.entry(&commit, wanted.folder)?);
+        work(&Fetch { git: &git, url, url_with_token, scratch: scratch.path() })
+    }
+
+    fn add(&self, fetch: &Fetch, commit: &str, folder: &str) -> Result<Rc<Cached>> {
+        let staged = self.scratch()?;
         platform::give_to_folders_owner(staged.path());
-        export(&fetch, fetch.folder(&commit, wanted.folder)?, staged.path())?;
-        // This fails where another process has been quicker, and its entry is as good.
-        let renamed = platform::rename(staged.path(), &entry);
-        let error =
-            || Refusal::io(&entry, &renamed.err().unwrap_or(io::ErrorKind::NotFound.into()));
-        self.find(&commit, wanted.folder).ok_or_else(error)
+        let entry = self.entry(commit, folder)?;
+        let failed = |error| Refusal::io(&entry, &error);
+        let real_entry = platform::canonicalize(&self.folder()?).map_err(failed)?;
+        let real_entry = real_entry.join(entry.file_name().unwrap_or_default());
+        let listing = fetch.folder(commit, folder)?;
+        let cached = Rc::new(Cached::write(fetch, commit, listing, staged.path(), &real_entry)?);
+        if platform::rename(staged.path(), &entry).is_err() {
+            // Another process has been quicker, or a damaged entry is in the way. Processes take
+            // turns here, so that none throws away an entry that another has just mended.
+            let _turn = take_turn(&self.folder()?.with_extension("lock")).map_err(failed)?;
+            if let Some(theirs) = self.open(commit, folder) {
+                return Ok(theirs);
+            }
+            let bin = self.scratch()?;
+            platform::rename(&entry, &bin.path().join("damaged")).map_err(failed)?;
+            if let Err(error) = platform::rename(staged.path(), &entry) {
+                return self.open(commit, folder).ok_or_else(|| failed(error));
+            }
+        }
+        self.opened.borrow_mut().insert(entry, cached.clone());
+        Ok(cached)
     }
 
     fn folder(&self) -> Result<PathBuf> {
@@ -118,107 +157,9 @@ impl Cache<'_> {
     }
 }
 
-/// Writes each file of the listing. A link becomes a file that holds its target, so nothing on the
-/// disk leads anywhere; the listing, which is kept, says which files are links and which can be run.
-fn export(fetch: &Fetch, listing: Vec<u8>, entry: &Path) -> Result<()> {
-    let too_much = |limit: String| {
-        Refusal::general(
-            format!("{} has more than the limit of {limit} for a package", fetch.url),
-            "Name a folder of it",
-        )
-    };
-    let (top, index) = (entry.join("files"), Index::parse(listing.clone()));
-    if index.entries().count() > MAX_FILES {
-        return Err(too_much(format!("{MAX_FILES} files")));
-    }
-    let mut names = PortableNames::default();
-    let files = index.objects().filter(|(_, mode, _)| *mode != Mode::Submodule);
-    let (paths, ids): (Vec<_>, Vec<_>) =
-        files.filter_map(|(path, _, id)| Some((names.take(path)?, id))).unzip();
-    let write = |path: &Path, content: &mut dyn io::Read| -> Result<()> {
-        let mut write = || {
-            platform::create_private_folders(path.parent().unwrap_or(path))?;
-            io::copy(content, &mut File::create_new(path)?)
-        };
-        write()
-            .map(|_| platform::give_to_folders_owner(path))
-            .map_err(|error| Refusal::io(path, &error))
-    };
-    platform::create_private_folders(&top).map_err(|error| Refusal::io(&top, &error))?;
-    let (mut paths, mut total) = (paths.into_iter(), 0);
-    fetch.read_objects(&ids, |size, content| {
-        total += size;
-        if total > MAX_BYTES {
-            return Err(too_much(format!("{} MiB", MAX_BYTES >> 20)));
-        }
-        write(&top.join(paths.next().unwrap_or_default()), content)
-    })?;
-    write(&entry.join("listing"), &mut listing.as_slice())
-}
-
-/// Admits the paths that every system can hold side by side, so that all clones get the same files.
-#[derive(Default)]
-struct PortableNames {
-    /// Each file and folder by its path in small letters, with its spelling and whether it is a file.
-    taken: HashMap<String, (String, bool)>,
-}
-
-impl PortableNames {
-    fn take<'p>(&mut self, path: &'p [u8]) -> Option<&'p str> {
-        let path = str::from_utf8(path)
-            .ok()
-            .filter(|path| path.split('/').all(|name| check_name(name).is_ok()))?;
-        for (end, _) in path.match_indices('/') {
-            let folder = (path[..end].to_string(), false);
-            if *self.taken.entry(folder.0.to_lowercase()).or_insert_with(|| folder.clone())
-                != folder
-            {
-                return None;
-            }
-        }
-        let is_new = !self.taken.contains_key(&path.to_lowercase());
-        self.taken.entry(path.to_lowercase()).or_insert((path.into(), true));
-        is_new.then_some(path)
-    }
-}
-
-/// Of the names and bytes of all files in a folder of the cache.
-pub fn digest_of(folder: &Path) -> Result<Digest> {
-    let (mut lines, mut pending) = (Vec::new(), vec![folder.to_path_buf()]);
-    while let Some(path) = pending.pop() {
-        let unreadable = |error| Refusal::io(&path, &error);
-        if path.is_dir() && !path.is_symlink() {
-            pending
-                .extend(path.read_dir().map_err(unreadable)?.flatten().map(|entry| entry.path()));
-        } else {
-            let name = crate::text::with_slashes(path.strip_prefix(folder).unwrap_or(&path));
-            lines.push(format!(
-                "{name}\0{:?}\n",
-                Digest::of(&regular_file::read(&path, MAX_BYTES).map_err(unreadable)?)
-            ));
-        }
-    }
-    lines.sort();
-    Ok(Digest::of(lines.concat().as_bytes()))
-}
-
-#[test]
-fn no_name_of_a_tree_leaves_its_folder_or_meets_another_on_any_disk() {
-    let mut names = PortableNames::default();
-    let all = [
-        "a/b",
-        "../x",
-        "a/../../x",
-        ".git/config",
-        "a\\..\\x",
-        "C:x",
-        "A/c",
-        "a/B",
-        "a/b/c",
-        "a",
-        "nul.txt",
-        "a/c",
-    ];
-    let taken: Vec<_> = all.into_iter().filter_map(|path| names.take(path.as_bytes())).collect();
-    assert_eq!(taken, ["a/b", "a/c"]);
+/// The turn lasts as long as the file stays open.
+fn take_turn(path: &Path) -> std::io::Result<File> {
+    let file = File::create(path)?;
+    platform::give_to_folders_owner(path);
+    file.lock().map(|()| file)
 }

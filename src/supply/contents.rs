@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::hooks;
 use super::layout::Layout;
-use super::notes::{Notes, named};
+use super::notes::{Notes, with_visible_breaks};
 use super::servers::{self, Rooting};
 use crate::nearest::did_you_mean;
 use crate::package::builtin::LWC;
@@ -16,9 +16,10 @@ use crate::package::front_matter::FrontMatter;
 use crate::package::hook::{Hook, hooks_from_json};
 use crate::package::kinds::Shape;
 use crate::package::load::{self, Findings, Loader, Vetting};
+use crate::package::lock::LockedPart;
 use crate::package::manifest::{Allowance, Dependency};
 use crate::package::server::Server;
-use crate::package::{Content, Kind, Package, Part, check_name, kinds, whole_copy_path};
+use crate::package::{Allowed, Content, Kind, Package, Part, check_name, kinds, whole_copy_path};
 use crate::refusal::Result;
 use crate::targets::Site;
 use crate::targets::is_instruction_file;
@@ -31,6 +32,8 @@ pub struct Contents<'c, 'a> {
     package: Package,
     notes: Notes,
     needs_root: bool,
+    /// Set for a pin of an earlier release, which gains no part: those that its lock lists.
+    held_to: Option<Vec<&'c LockedPart>>,
 }
 
 impl<'c, 'a> Contents<'c, 'a> {
@@ -41,6 +44,7 @@ impl<'c, 'a> Contents<'c, 'a> {
         dependency: &'c Dependency,
         layout: Layout,
         root_name: &str,
+        held_to: Option<Vec<&'c LockedPart>>,
     ) -> Result<Package> {
         let allows_permissions = dependency.allow.contains(&Allowance::Permissions);
         loader.vetting = Some(Vetting {
@@ -56,14 +60,21 @@ impl<'c, 'a> Contents<'c, 'a> {
             hosts: dependency.hosts.clone(),
             ..Package::new(dependency.id(), Vec::new())
         };
-        let mut contents =
-            Self { loader, site, dependency, package, notes: Notes::default(), needs_root: false };
+        let mut contents = Self {
+            loader,
+            site,
+            dependency,
+            package,
+            notes: Notes::default(),
+            needs_root: false,
+            held_to,
+        };
         contents.add_all(layout);
         let Self { loader, mut package, notes, needs_root, .. } = contents;
         if needs_root {
             package.whole = load::whole_folder(loader, is_part_of_whole_copy)?;
         }
-        (package.notes, package.uses_allowance) = notes.finish(allows_permissions);
+        package.notes = notes.finish(allows_permissions);
         Ok(package)
     }
 
@@ -126,14 +137,14 @@ impl<'c, 'a> Contents<'c, 'a> {
         match hooks::rooted(hook, self.package.id, self.loader.root) {
             Ok(rooted) => {
                 let findings = Findings {
-                    runs: vec![(Allowance::Hooks, format!("`{}`", hook.command))],
+                    runs: vec![(Allowance::Hooks, shown_hook(hook))],
                     needs_root: rooted.plugin.is_some(),
                     ..Findings::default()
                 };
                 self.add(Part { content: Content::Hook(rooted), ..part }, findings);
             }
             Err(cause) => {
-                self.notes.add(format!("Skipped {}: {cause}.", named(part.kind, &part.name)))
+                self.notes.add(format!("Skipped {}: {cause}.", part.kind.with_name(&part.name)))
             }
         }
     }
@@ -174,9 +185,11 @@ impl<'c, 'a> Contents<'c, 'a> {
                 let findings = self.findings();
                 self.add(part, findings);
             }
-            Err(refusal) => {
-                self.notes.add_refusal(&format!("Skipped {}: ", named(kind, &name)), &refusal, root)
-            }
+            Err(refusal) => self.notes.add_refusal(
+                &format!("Skipped {}: ", kind.with_name(&name)),
+                &refusal,
+                root,
+            ),
         }
     }
 
@@ -203,15 +216,16 @@ impl<'c, 'a> Contents<'c, 'a> {
         }
         part.name = self.dependency.rename.get(&part.name).unwrap_or(&part.name).clone();
         self.findings();
+        let shown = servers::shown(&server);
         let Some(vetting) = &mut self.loader.vetting else { return };
         match rooting.root(&part.name, server, is_agent_plugin, vetting) {
             Ok(server) => {
-                vetting.findings.runs.push((Allowance::Servers, servers::shown(&server)));
+                vetting.findings.runs.push((Allowance::Servers, shown));
                 let findings = self.findings();
                 self.add(Part { content: Content::Server(server), ..part }, findings);
             }
             Err(cause) => {
-                self.notes.add(format!("Skipped {}: {cause}.", named(part.kind, &part.name)))
+                self.notes.add(format!("Skipped {}: {cause}.", part.kind.with_name(&part.name)))
             }
         }
     }
@@ -223,7 +237,7 @@ impl<'c, 'a> Contents<'c, 'a> {
 
     /// Adds a part, if all that was found in it is allowed.
     fn add(&mut self, part: Part, findings: Findings) {
-        let subject = named(part.kind, &part.name);
+        let subject = part.kind.with_name(&part.name);
         let is_twin = |other: &&Part| {
             other.kind == part.kind && other.name.to_lowercase() == part.name.to_lowercase()
         };
@@ -241,17 +255,50 @@ impl<'c, 'a> Contents<'c, 'a> {
             }
             return;
         }
-        let needed = findings.runs.iter().map(|(allowance, _)| *allowance);
+        let allowed = |allowance, action| Allowed {
+            kind: part.kind,
+            name: part.name.clone(),
+            origin: part.origin.clone(),
+            allowance,
+            action,
+            is_agreed: false,
+        };
+        let mut runs = Vec::new();
+        for allowance in Allowance::ALL {
+            let commands = findings.runs.iter().filter(|(needed, _)| *needed == allowance);
+            let mut commands: Vec<_> = commands.map(|(_, it)| with_visible_breaks(it)).collect();
+            commands.dedup();
+            if !commands.is_empty() {
+                runs.push(allowed(allowance, format!("runs {}", commands.join(", "))));
+            }
+        }
+        let needed = runs.iter().map(|run| run.allowance);
         let lacking: BTreeSet<_> =
-            needed.filter(|allowance| !self.dependency.allow.contains(allowance)).collect();
-        if !findings.runs.is_empty() {
-            self.notes.add_runs(&part, &findings.runs, &lacking);
+            needed.filter(|it| !self.dependency.allow.contains(it)).collect();
+        if lacking.is_empty() && self.is_held_back(&part) {
+            return self.notes.hold_back(&part.name);
         }
-        if lacking.is_empty() {
-            self.notes.add_grants(&part, findings.grants);
-            self.needs_root |= findings.needs_root;
-            self.package.parts.push(part);
+        self.notes.add_runs(&runs, &lacking);
+        if !lacking.is_empty() {
+            return;
         }
+        if !findings.grants.is_empty() && self.dependency.allow.contains(&Allowance::Permissions) {
+            let grants = granted(&part, &findings.grants);
+            runs.push(allowed(Allowance::Permissions, format!("grants {grants}")));
+        }
+        self.package.allowed.extend(runs);
+        self.notes.add_grants(&part.name, findings.grants);
+        self.needs_root |= findings.needs_root;
+        self.package.parts.push(part);
+    }
+
+    fn is_held_back(&self, part: &Part) -> bool {
+        let renamed_from = self.dependency.rename.iter().filter(|(_, new)| **new == part.name);
+        let names: Vec<_> = renamed_from.map(|(old, _)| old).chain([&part.name]).collect();
+        let is_it = |listed: &&LockedPart| {
+            names.iter().any(|name| listed.is_called(part.kind, name, part.origin.as_deref()))
+        };
+        self.held_to.as_ref().is_some_and(|listed| !listed.iter().any(is_it))
     }
 
     /// With packages of its own, a name may be one of theirs.
@@ -268,6 +315,26 @@ impl<'c, 'a> Contents<'c, 'a> {
             self.notes.add(if sentence.ends_with('?') { sentence } else { sentence + "." })
         });
     }
+}
+
+/// What the hook runs and when, for a person to read.
+fn shown_hook(hook: &Hook) -> String {
+    let calls: Vec<_> = hook.tools.iter().chain(&hook.matcher).map(String::as_str).collect();
+    let calls = if calls.is_empty() { String::new() } else { format!(" for {}", calls.join(", ")) };
+    format!("`{}` at `{}`{calls}", hook.command, hook.event.name())
+}
+
+/// The keys of the part's front matter that grant a permission, each with its value.
+fn granted(part: &Part, keys: &BTreeSet<String>) -> String {
+    let fields = match &part.content {
+        Content::Document(document) => document.fields.clone(),
+        _ => FrontMatter::read(&part.main_text().unwrap_or_default()).fields,
+    };
+    let shown = |key: &String| match fields.get(key) {
+        Some(value) => format!("`{key}: {value}`"),
+        None => format!("`{key}`"),
+    };
+    with_visible_breaks(&keys.iter().map(shown).collect::<Vec<_>>().join(", "))
 }
 
 /// Its authors have marked it as not for others.

@@ -1,15 +1,24 @@
-//! Brings the packages that a manifest asks for. `resolve` turns each into a commit and a folder,
-//! with git and the `cache`; `layout` finds the parts in that folder, whatever its format; and
+//! Brings the packages that a manifest asks for.
+//!
+//! `resolve` turns each into a commit and a folder: `pins` says which commit, and the `supplier` gets
+//! it from the `cache` or with git. `layout` finds the parts in that folder, whatever its format, and
 //! `contents` reads those that the team has taken and allowed.
 
 mod cache;
+mod cached;
 mod contents;
 mod hooks;
 mod layout;
+mod line_ends;
 mod marketplace;
+mod nesting;
 mod notes;
+mod pins;
 mod resolve;
 mod servers;
+mod supplier;
 
 pub use marketplace::Entry;
-pub use resolve::{Fetching, Supplier, Supply};
+pub use pins::{answers, with_renamed_tables};
+pub use resolve::{ChangedFile, EarlierVersion, Supply};
+pub use supplier::{Fetching, Supplier};

@@ -3,26 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use crate::package::Allowed;
 use crate::package::manifest::Allowance;
-use crate::package::{Kind, Part};
 use crate::refusal::Refusal;
-use crate::text::{one_line, some_of, with_slashes};
-
-/// A command is shown whole, short of a page of it.
-const MAX_SHOWN_CHARS: usize = 2000;
+use crate::text::{one_line, printable, some_of, with_slashes};
 
 #[derive(Default)]
 pub struct Notes {
     sentences: Vec<String>,
     /// The parts that have each key which grants a permission.
     grants: BTreeMap<String, Vec<String>>,
-    /// Whether anything that needs an allowance is installed.
-    pub uses_allowance: bool,
+    /// The parts that an earlier release's pin holds back.
+    held_back: Vec<String>,
 }
 
 impl Notes {
     pub fn add(&mut self, sentence: String) {
-        let sentence = crate::secret::blank(&one_line(&sentence)).into_owned();
+        self.add_verbatim(crate::secret::blank(&one_line(&sentence)).into_owned());
+    }
+
+    /// For what a package would run. Blanking any of it would give its author a way to hide it.
+    fn add_verbatim(&mut self, sentence: String) {
         if !self.sentences.contains(&sentence) {
             self.sentences.push(sentence);
         }
@@ -34,53 +35,50 @@ impl Notes {
     }
 
     /// For a part that runs by itself. `lacking` is what the manifest does not allow of it.
-    pub fn add_runs(
-        &mut self,
-        part: &Part,
-        runs: &[(Allowance, String)],
-        lacking: &BTreeSet<Allowance>,
-    ) {
-        let mut what: Vec<_> = runs.iter().map(|(_, what)| what.as_str()).collect();
-        what.dedup();
-        let mut what = what.join(", ");
-        if let Some((end, _)) = what.char_indices().nth(MAX_SHOWN_CHARS) {
-            what.replace_range(end.., "… and more");
-        }
-        let subject = format!("{}, which runs {what}", named(part.kind, &part.name));
-        if lacking.is_empty() {
-            self.uses_allowance = true;
-            self.add(format!("Allowed: {subject}."));
+    pub fn add_runs(&mut self, runs: &[Allowed], lacking: &BTreeSet<Allowance>) {
+        let Some(first) = runs.first() else { return };
+        let actions: Vec<_> = runs.iter().map(|allowed| allowed.action.as_str()).collect();
+        let subject = format!("{}, which {}", first.subject(), actions.join(", and "));
+        let names: Vec<_> = lacking.iter().map(|allowance| allowance.name()).collect();
+        self.add_verbatim(if lacking.is_empty() {
+            format!("Allowed: {subject}.")
         } else {
-            let names: Vec<_> = lacking.iter().map(|allowance| allowance.name()).collect();
-            self.add(format!(
-                "Not installed: {subject}. Add it with `--allow {}`.",
-                names.join(",")
-            ));
-        }
+            format!("Not installed: {subject}. Add it with `--allow {}`.", names.join(","))
+        });
     }
 
-    pub fn add_grants(&mut self, part: &Part, keys: BTreeSet<String>) {
+    pub fn add_grants(&mut self, part: &str, keys: BTreeSet<String>) {
         for key in keys {
-            self.grants.entry(key).or_default().push(part.name.clone());
+            self.grants.entry(key).or_default().push(part.into());
         }
     }
 
-    pub fn finish(mut self, allows_permissions: bool) -> (Vec<String>, bool) {
+    pub fn hold_back(&mut self, part: &str) {
+        self.held_back.push(part.into());
+    }
+
+    pub fn finish(mut self, allows_permissions: bool) -> Vec<String> {
         for (key, parts) in std::mem::take(&mut self.grants) {
             let parts = some_of(&parts);
-            self.uses_allowance |= allows_permissions;
             self.add(if allows_permissions {
                 format!("Allowed: `{key}` in {parts}, which grants permissions.")
             } else {
                 format!("Left out: `{key}` in {parts}, which grants permissions. Keep it with `--allow permissions`.")
             });
         }
-        (self.sentences, self.uses_allowance)
+        if !self.held_back.is_empty() {
+            let parts = some_of(&self.held_back);
+            self.add(format!(
+                "Not installed, as an earlier lwc pinned the package without them: {parts}. `lwc agent update` brings them."
+            ));
+        }
+        self.sentences
     }
 }
 
-pub fn named(kind: &Kind, name: &str) -> String {
-    format!("the {} `{name}`", kind.nouns[0])
+/// A package's command on one line. A line break ends a command, so it stays in view.
+pub fn with_visible_breaks(command: &str) -> String {
+    printable(command).replace('\n', " ⏎ ")
 }
 
 /// The file from the package's root, its line and the cause.

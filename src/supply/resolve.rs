@@ -1,96 +1,56 @@
 //! Turns a manifest's packages into commits and folders. A pin that the lock has is never moved
 //! unless it was asked to be.
 
-use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::cache::{self, Cache, Wanted};
+use super::cached::Cached;
 use super::contents::Contents;
 use super::layout::Layout;
+use super::line_ends::protect_scripts;
 use super::marketplace::{self, Entry, Place};
+use super::nesting::{MAX_DEPTH, is_new, narrowed};
 use super::notes::in_package;
-use crate::environment::Environment;
+use super::pins::{pin_for, weigh_consent};
+use super::supplier::Supplier;
 use crate::fragment::Location;
 use crate::git::Repository;
 use crate::nearest::did_you_mean;
-use crate::package::load::{Fetched, Loader};
+use crate::package::load::Loader;
 use crate::package::lock::{Lock, Pin};
 use crate::package::manifest::Dependency;
 use crate::package::source::{Address, inner_path};
-use crate::package::{Package, PackageId};
+use crate::package::{Allowed, Package, PackageId};
 use crate::platform;
 use crate::refusal::{Refusal, Remedy, Result};
-use crate::sha256::Digest;
-use crate::targets::Site;
-use crate::targets::is_instruction_file;
-use crate::text::some_of;
-
-/// How far a package's own packages are followed, and how many a manifest may come to.
-const MAX_DEPTH: usize = 4;
-const MAX_PACKAGES: usize = 1000;
-
-/// How far a command may use the network.
-#[derive(Clone, Default, PartialEq)]
-pub enum Fetching {
-    #[default]
-    Never,
-    /// Only for a commit that the lock pins.
-    Pinned,
-    /// Also for a package that has no pin yet, and for those named here, whose pins then move.
-    Anew(BTreeSet<PackageId>),
-}
-
-/// What one process knows of servers and of the cache, so that nothing is asked twice.
-#[derive(Default)]
-pub struct Supplier {
-    pub fetching: RefCell<Fetching>,
-    /// An address, and the same with the token that was typed in it.
-    pub token: RefCell<Option<(String, String)>>,
-    /// By address and ref.
-    commits: RefCell<HashMap<(String, Option<String>), String>>,
-    /// By address and commit.
-    failures: RefCell<HashMap<(String, String), Refusal>>,
-    digests: RefCell<HashMap<PathBuf, Digest>>,
-}
-
-impl Supplier {
-    /// The files of a package that differ between two pins. `None` unless the cache has both.
-    pub fn changed_files(
-        &self,
-        environment: &Environment,
-        old: &Pin,
-        new: &Pin,
-    ) -> Option<Vec<String>> {
-        let files = |pin: &Pin| {
-            let fetched = Cache { environment }
-                .find(pin.plugin_commit.as_ref().unwrap_or(&pin.commit), &pin.folder)?;
-            let inside = |(path, _, id): (&[u8], _, &str)| {
-                let path = PathBuf::from(&*String::from_utf8_lossy(path));
-                Some((
-                    crate::text::with_slashes(path.strip_prefix(&pin.folder).ok()?),
-                    id.to_string(),
-                ))
-            };
-            Some(fetched.index.objects().filter_map(inside).collect::<BTreeSet<_>>())
-        };
-        let changed: BTreeSet<_> = (&files(old)? ^ &files(new)?)
-            .into_iter()
-            .map(|(path, _)| crate::text::one_line(&path))
-            .collect();
-        Some(changed.into_iter().collect())
-    }
-}
+use crate::targets::{Site, is_instruction_file};
+use crate::text::{some_of, with_slashes};
 
 /// A supplier at work for one site.
-pub struct Supply<'a> {
-    pub supplier: &'a Supplier,
+pub struct Supply<'a, 'e> {
+    pub supplier: &'a Supplier<'e>,
     pub site: &'a Site<'a>,
     /// The real path of the project or the home folder.
     pub root: &'a Path,
     pub repository: Option<Rc<Repository>>,
     pub lock: &'a Lock,
+    /// The command was told to write the lock anew where it is wrong.
+    pub mends_lock: bool,
+}
+
+/// A package as the lock pinned it when the command began, for someone who must agree to its change.
+pub struct EarlierVersion {
+    pub allowed: Vec<Allowed>,
+    pub changed_files: Vec<ChangedFile>,
+}
+
+pub struct ChangedFile {
+    /// From the package's root, with `/`.
+    pub name: String,
+    /// The file in the cache, where that version has it.
+    pub before: Option<PathBuf>,
+    pub after: Option<PathBuf>,
 }
 
 /// A package's folder.
@@ -98,7 +58,28 @@ pub struct Supply<'a> {
 struct Folder {
     path: PathBuf,
     /// `None` for a folder of the project.
-    fetched: Option<Rc<Fetched>>,
+    cached: Option<Rc<Cached>>,
+}
+
+impl Folder {
+    /// Its path in its commit, with `/`.
+    fn in_commit(&self, cached: &Cached) -> String {
+        with_slashes(self.path.strip_prefix(&cached.fetched.top).unwrap_or(&self.path))
+    }
+}
+
+/// A package, with the folder that it was read from and the packages that it asks for.
+struct Brought {
+    package: Package,
+    folder: Folder,
+    own_packages: Vec<Dependency>,
+}
+
+/// The key of a package's table that names a folder of this machine.
+#[derive(Clone, Copy, PartialEq)]
+enum FolderKey {
+    Path,
+    Git,
 }
 
 /// A package that is still to be brought, and the packages that led to it, outermost first.
@@ -122,15 +103,21 @@ impl From<Refusal> for Trouble {
     }
 }
 
-impl Supply<'_> {
+impl Pending {
+    fn top(dependency: &Dependency) -> Self {
+        Self { dependency: dependency.clone(), parents: Vec::new(), within: None }
+    }
+
+    /// The packages that led to it, and then itself.
+    fn chain(&self) -> impl Iterator<Item = &Dependency> {
+        self.parents.iter().chain([&self.dependency])
+    }
+}
+
+impl Supply<'_, '_> {
     /// The manifest's packages, then theirs. A refusal has the line of the manifest's package.
     pub fn packages(&self, manifest: &Path, dependencies: &[Dependency]) -> Result<Vec<Package>> {
-        let top = |dependency: &Dependency| Pending {
-            dependency: dependency.clone(),
-            parents: Vec::new(),
-            within: None,
-        };
-        let mut pending: VecDeque<_> = dependencies.iter().map(top).collect();
+        let mut pending: VecDeque<_> = dependencies.iter().map(Pending::top).collect();
         let (mut packages, mut seen) = (Vec::new(), Vec::<Dependency>::new());
         while let Some(next) = pending.pop_front() {
             let line = next.parents.first().unwrap_or(&next.dependency).line;
@@ -144,14 +131,18 @@ impl Supply<'_> {
                     ..refusal
                 }
             };
-            if !is_new(&next, &seen).map_err(located)? {
+            if !is_new(&next.dependency, &next.parents, &seen).map_err(located)? {
                 continue;
             }
             seen.push(next.dependency.clone());
-            match self.bring(&next) {
-                Ok((package, children)) => {
+            match self.bring(&next, self.pin_of(&next)) {
+                Ok(Brought { package, folder, own_packages }) => {
                     packages.push(package);
-                    pending.extend(children);
+                    pending.extend(own_packages.into_iter().map(|own| Pending {
+                        dependency: narrowed(own, &next.dependency),
+                        parents: next.chain().cloned().collect(),
+                        within: Some(folder.clone()),
+                    }));
                 }
                 Err(Trouble::Wrong(refusal)) => return Err(located(refusal)),
                 Err(Trouble::Unavailable(refusal)) => {
@@ -159,17 +150,13 @@ impl Supply<'_> {
                 }
             }
         }
-        for package in &mut packages {
-            package.earlier_pin =
-                self.lock.pins.iter().find(|pin| pin.package == package.id).cloned();
-        }
         Ok(packages)
     }
 
     /// The plugins to choose from, if the source is a marketplace and no package by itself.
     pub fn choices(&self, dependency: &Dependency) -> Result<Vec<Entry>> {
-        let next = Pending { dependency: dependency.clone(), parents: Vec::new(), within: None };
-        let pin = self.lock.pins.iter().find(|pin| self.holds(pin, dependency));
+        let next = Pending::top(dependency);
+        let pin = self.pin_of(&next);
         let folder = self
             .folder(&next, dependency, pin.map(|pin| pin.commit.as_str()))
             .map_err(|(Trouble::Wrong(refusal) | Trouble::Unavailable(refusal))| refusal)?;
@@ -181,9 +168,45 @@ impl Supply<'_> {
         Ok(if is_plain { Vec::new() } else { entries })
     }
 
-    fn bring(&self, next: &Pending) -> std::result::Result<(Package, Vec<Pending>), Trouble> {
+    /// `None` where the package had no pin, or its earlier commit is not to be had.
+    pub fn earlier_version(&self, dependency: &Dependency) -> Option<EarlierVersion> {
+        let old_pin = self.earlier_pin(dependency)?;
+        let old_source = Dependency {
+            git: old_pin.git.clone(),
+            reference: old_pin.reference.clone(),
+            ..dependency.clone()
+        };
+        let old = self.bring(&Pending::top(&old_source), Some(old_pin)).ok()?;
+        let next = Pending::top(dependency);
+        let new = self.bring(&next, self.pin_of(&next)).ok()?;
+        let files = |folder: &Folder| {
+            let cached = folder.cached.as_ref()?;
+            let files = cached.files_in(&folder.in_commit(cached));
+            Some(files.map(|(name, digest)| (name.to_string(), digest)).collect::<BTreeSet<_>>())
+        };
+        let differing = &files(&old.folder)? ^ &files(&new.folder)?;
+        let names: BTreeSet<_> = differing.into_iter().map(|(name, _)| name).collect();
+        let changed = |name: String| {
+            let file_in = |folder: &Folder| Some(folder.path.join(&name)).filter(|it| it.is_file());
+            ChangedFile { before: file_in(&old.folder), after: file_in(&new.folder), name }
+        };
+        let changed_files = names.into_iter().map(changed).collect();
+        Some(EarlierVersion { allowed: old.package.allowed, changed_files })
+    }
+
+    /// At `pin`, or without one at the commit that its ref points to now.
+    fn bring(&self, next: &Pending, pin: Option<&Pin>) -> std::result::Result<Brought, Trouble> {
         let dependency = &next.dependency;
-        let pin = self.pin_of(next);
+        if let Some(damage) = &self.lock.damage
+            && pin.is_none()
+            && dependency.git.is_some()
+            && !next.chain().any(|step| self.supplier.moves(step.id()))
+        {
+            let line = damage.line.unwrap_or(1);
+            let cause =
+                format!("its pin may have stood on line {line} of the lock, which is damaged");
+            return Err(Refusal::general(cause, "Restore that line from git's history").into());
+        }
         let outer = self.folder(next, dependency, pin.map(|pin| pin.commit.as_str()))?;
         let entry = self.chosen_plugin(&outer, dependency)?;
         let folder = match entry.as_ref().map(|entry| &entry.place) {
@@ -209,8 +232,8 @@ impl Supply<'_> {
         let mut loader = self.loader(&folder);
         let mut layout = Layout::of(&mut loader, entry.as_ref().map(|entry| &entry.description))
             .map_err(|refusal| inside(&folder, refusal))?;
-        let own_packages = layout.dependencies.clone();
-        let is_top = folder.fetched.as_ref().is_some_and(|fetched| fetched.top == folder.path);
+        let mut own_packages = layout.dependencies.clone();
+        let is_top = folder.cached.as_ref().is_some_and(|cached| cached.fetched.top == folder.path);
         let folder_name = folder.path.file_name().unwrap_or_default().to_string_lossy();
         layout.skipped.extend(own_packages.iter().filter(|child| !child.allow.is_empty()).map(
             |child| {
@@ -223,43 +246,45 @@ impl Supply<'_> {
                 )
             },
         ));
+        // What this release newly takes from a package must not arrive unasked with a plain sync.
+        let is_held = pin.is_some_and(|pin| pin.consent.is_none())
+            && !next.chain().any(|step| self.supplier.added.borrow().contains(&step.id()));
+        let listed = self.lock.parts.iter().filter(|part| part.package == dependency.id());
         let package = Contents::read(
             &mut loader,
             self.site,
             dependency,
             layout,
             if is_top { &dependency.name } else { &folder_name },
+            is_held.then(|| listed.collect()),
         );
-        let package = Package {
+        let mut package = Package {
             pin: new_pin,
+            earlier_pin: self.earlier_pin(dependency).cloned(),
             parent: next.parents.last().map(Dependency::id),
             ..package.map_err(|refusal| inside(&folder, refusal))?
         };
-        let parents = [&next.parents[..], std::slice::from_ref(dependency)].concat();
-        let child = |own| Pending {
-            dependency: narrowed(own, dependency),
-            parents: parents.clone(),
-            within: Some(folder.clone()),
-        };
-        Ok((package, own_packages.into_iter().map(child).collect()))
+        if folder.cached.is_some() && self.site.location == Location::Local {
+            protect_scripts(&mut package);
+        }
+        weigh_consent(&mut package, entry.as_ref().map(|entry| &entry.description), self.lock);
+        if let Some(pin) = package.pin.as_mut().filter(|_| is_held) {
+            pin.consent = None;
+            own_packages.retain(|own| self.lock.pins.iter().any(|pin| pin.package == own.id()));
+        }
+        Ok(Brought { package, folder, own_packages })
     }
 
-    /// After a merge the lock may have two, and the first is this branch's.
+    /// The pin that holds in this command. Moving a package moves those that it brings.
     fn pin_of(&self, next: &Pending) -> Option<&Pin> {
-        let moves = |dependency: &Dependency| matches!(&*self.supplier.fetching.borrow(), Fetching::Anew(moving) if moving.contains(&dependency.id()));
-        let pin =
-            self.lock.pins.iter().find(|pin| {
-                pin.package == next.dependency.id() && self.holds(pin, &next.dependency)
-            });
-        pin.filter(|_| !next.parents.iter().any(moves))
+        let moves = next.chain().any(|step| self.supplier.moves(step.id()));
+        pin_for(self.lock, &next.dependency).filter(|_| !moves)
     }
 
-    fn holds(&self, pin: &Pin, dependency: &Dependency) -> bool {
-        let moves = matches!(&*self.supplier.fetching.borrow(), Fetching::Anew(moving) if moving.contains(&pin.package));
-        !moves
-            && pin.git == dependency.git
-            && pin.reference == dependency.reference
-            && pin.package == dependency.id()
+    /// What the lock says of the package, even if that is of another source.
+    fn earlier_pin(&self, dependency: &Dependency) -> Option<&Pin> {
+        let by_name = || self.lock.pins.iter().find(|pin| pin.package == dependency.id());
+        pin_for(self.lock, dependency).or_else(by_name)
     }
 
     /// The folder that `source` names, at the pinned commit if there is one.
@@ -277,76 +302,30 @@ impl Supply<'_> {
                     &inner_path(path)
                         .ok_or_else(|| outside("its `path`", "the package that names it"))?,
                 )?,
-                None => Folder { path: self.own_folder(path, "its `path`", true)?, fetched: None },
+                None => {
+                    Folder { path: self.own_folder(path, FolderKey::Path, true)?, cached: None }
+                }
             });
         };
         let mut url = url.clone();
         if let Ok(Address::Folder(folder)) = Address::of(&url) {
             url = self
-                .own_folder(folder, "its `git`", next.parents.is_empty())?
+                .own_folder(folder, FolderKey::Git, next.parents.is_empty())?
                 .to_string_lossy()
                 .into_owned();
         }
-        let fetched = self.commit(&url, source, pinned).map_err(Trouble::Unavailable)?;
-        Ok(self.below(&Folder { path: fetched.top.clone(), fetched: Some(fetched) }, path)?)
-    }
-
-    fn commit(&self, url: &str, source: &Dependency, pinned: Option<&str>) -> Result<Rc<Fetched>> {
-        let (supplier, cache) = (self.supplier, Cache { environment: self.site.environment });
-        let (folder, key) = (
-            source.path.as_deref().unwrap_or_default(),
-            (url.to_string(), source.reference.clone()),
-        );
-        let commit =
-            pinned.map(String::from).or_else(|| supplier.commits.borrow().get(&key).cloned());
-        if let Some(cached) = commit.as_ref().and_then(|commit| cache.find(commit, folder)) {
-            return Ok(cached);
-        }
-        match (&*supplier.fetching.borrow(), pinned) {
-            (Fetching::Never, Some(_)) => {
-                return Err(Refusal::general(
-                    "it is not in this machine's cache",
-                    "Run `lwc agent sync` once",
-                ));
-            }
-            (Fetching::Never | Fetching::Pinned, None) => {
-                return Err(Refusal::general(
-                    "the lock has no pin for it",
-                    "Run `lwc agent sync` and commit the lock",
-                ));
-            }
-            (Fetching::Pinned | Fetching::Anew(_), _) => {}
-        }
-        // Fifty plugins of one marketplace need not each wait for a server that is down.
-        let attempt =
-            (url.to_string(), commit.clone().or(source.reference.clone()).unwrap_or_default());
-        if let Some(failure) = supplier.failures.borrow().get(&attempt) {
-            return Err(failure.clone());
-        }
-        let token = supplier.token.borrow();
-        let url_with_token = token
-            .as_ref()
-            .filter(|(plain, _)| plain == url)
-            .map(|(_, with_token)| with_token.as_str());
-        let fetched = cache.fetch(&Wanted {
-            url,
-            url_with_token,
-            reference: source.reference.as_deref(),
-            commit: commit.as_deref(),
-            folder,
-        });
-        match &fetched {
-            Ok(fetched) if pinned.is_none() => {
-                drop(supplier.commits.borrow_mut().insert(key, fetched.commit.clone()))
-            }
-            Ok(_) => {}
-            Err(failure) => drop(supplier.failures.borrow_mut().insert(attempt, failure.clone())),
-        }
-        fetched
+        let cached = self.supplier.commit(&url, source, pinned).map_err(Trouble::Unavailable)?;
+        Ok(self.below(&Folder { path: cached.fetched.top.clone(), cached: Some(cached) }, path)?)
     }
 
     /// A folder of this machine. Only the user's own manifest may name one outside a project.
-    fn own_folder(&self, path: &str, subject: &str, is_named_by_manifest: bool) -> Result<PathBuf> {
+    fn own_folder(
+        &self,
+        path: &str,
+        key: FolderKey,
+        is_named_by_manifest: bool,
+    ) -> Result<PathBuf> {
+        let subject = if key == FolderKey::Git { "its `git`" } else { "its `path`" };
         let is_global = self.site.location == Location::Global;
         let path = self.root.join(path.strip_prefix("~/").filter(|_| is_global).unwrap_or(path));
         let real = platform::canonicalize(&path).ok().filter(|real| real.is_dir());
@@ -354,7 +333,7 @@ impl Supply<'_> {
         let stays =
             |real: &PathBuf| real.starts_with(self.root) && !real.iter().any(|name| name == ".git");
         let is_redirected = |real: &PathBuf| {
-            subject.contains("git")
+            key == FolderKey::Git
                 && real.join(".git").symlink_metadata().is_ok_and(|git| !git.is_dir())
         };
         match real {
@@ -362,7 +341,7 @@ impl Supply<'_> {
             Some(real) if !is_global && stays(&real) && !is_redirected(&real) => Ok(real),
             None if is_named_by_manifest
                 && (is_global
-                    || inner_path(&crate::text::with_slashes(
+                    || inner_path(&with_slashes(
                         path.strip_prefix(self.root).unwrap_or(&path),
                     ))
                     .is_some()) =>
@@ -378,23 +357,22 @@ impl Supply<'_> {
         let real = loader.real_inside(&folder.path.join(path)).ok().filter(|real| real.is_dir());
         let missing =
             || Refusal::general(format!("it has no folder `{path}`"), "Name one that it has");
-        Ok(Folder { path: real.ok_or_else(missing)?, fetched: folder.fetched.clone() })
+        Ok(Folder { path: real.ok_or_else(missing)?, cached: folder.cached.clone() })
     }
 
     fn loader<'l>(&'l self, folder: &'l Folder) -> Loader<'l> {
-        let environment: &Environment = self.site.environment;
         let repository = self
             .repository
             .clone()
-            .filter(|_| folder.fetched.is_none() && self.site.location == Location::Local);
+            .filter(|_| folder.cached.is_none() && self.site.location == Location::Local);
         let mut loader = Loader::new(
             Location::Local,
             &folder.path,
-            environment,
+            self.site.environment,
             repository,
             is_instruction_file,
         );
-        loader.fetched = folder.fetched.clone();
+        loader.fetched = folder.cached.as_ref().map(|cached| cached.fetched.clone());
         loader
     }
 
@@ -435,34 +413,29 @@ impl Supply<'_> {
         folder: &Folder,
         locked: Option<&Pin>,
     ) -> Result<Option<Pin>> {
-        let Some(fetched) = &folder.fetched else { return Ok(None) };
-        let known = self.supplier.digests.borrow().get(&folder.path).copied();
-        let content = known.map_or_else(|| cache::digest_of(&folder.path), Ok)?;
-        self.supplier.digests.borrow_mut().insert(folder.path.clone(), content);
+        let Some(cached) = &folder.cached else { return Ok(None) };
         let dependency = &next.dependency;
-        let is_elsewhere = outer.fetched.as_ref().is_none_or(|outer| !Rc::ptr_eq(outer, fetched));
+        let is_elsewhere = outer.cached.as_ref().is_none_or(|outer| !Rc::ptr_eq(outer, cached));
+        let in_commit = folder.in_commit(cached);
         let pin = Pin {
             package: dependency.id(),
             git: dependency.git.clone(),
             reference: dependency.reference.clone(),
-            commit: outer.fetched.as_ref().unwrap_or(fetched).commit.clone(),
-            plugin_commit: is_elsewhere.then(|| fetched.commit.clone()),
-            folder: crate::text::with_slashes(
-                folder.path.strip_prefix(&fetched.top).unwrap_or(&folder.path),
-            ),
-            content,
+            commit: outer.cached.as_ref().unwrap_or(cached).fetched.commit.clone(),
+            plugin_commit: is_elsewhere.then(|| cached.fetched.commit.clone()),
+            content: cached.digest_of(&in_commit),
+            folder: in_commit,
             request: dependency.digest(),
             parent: next.parents.last().map(Dependency::id),
+            consent: None,
         };
-        if locked
-            .is_some_and(|locked| locked.is_of_the_same_files(&pin) && locked.content != content)
-        {
-            let cache = self.site.environment.display(fetched.top.parent().unwrap_or(&fetched.top));
-            let fix = format!("Restore the lock, or delete {cache} to have it fetched anew");
-            return Err(Refusal::general(
-                format!("its files at {} differ from those that the lock pins", pin.short_commit()),
-                fix,
-            ));
+        // The cache has been held against the commit's id, so it is the lock that is wrong.
+        let differs =
+            |locked: &Pin| locked.is_of_the_same_files(&pin) && locked.content != pin.content;
+        if locked.is_some_and(differs) && !self.mends_lock {
+            let commit = pin.short_commit();
+            let cause = format!("its files at {commit} differ from those that the lock pins");
+            return Err(Refusal::without_file(cause, Remedy::MendLock));
         }
         Ok(Some(pin))
     }
@@ -470,12 +443,12 @@ impl Supply<'_> {
     /// For a package that is not at hand: itself and its own packages, as far as the lock knows them.
     fn as_locked(&self, next: &Pending, cause: Refusal) -> Vec<Package> {
         let dependency = &next.dependency;
-        let stand_in = |id, pin: Option<&Pin>| Package {
+        let stand_in = |id: PackageId, pin: Option<&Pin>| Package {
             hosts: dependency.hosts.clone(),
             pin: pin.cloned(),
             parent: pin.and_then(|pin| pin.parent),
             unavailable: Some(cause.clone()),
-            uses_allowance: !dependency.allow.is_empty(),
+            earlier_pin: self.lock.pins.iter().find(|pin| pin.package == id).cloned(),
             ..Package::new(id, Vec::new())
         };
         let pin = self.pin_of(next).filter(|pin| pin.request == dependency.digest());
@@ -488,68 +461,16 @@ impl Supply<'_> {
                 .iter()
                 .filter(|pin| pin.parent.is_some_and(has) && !has(pin.package))
                 .collect();
-            packages.extend(children.into_iter().map(|pin| stand_in(pin.package, Some(pin))));
+            packages.extend(children.into_iter().map(|pin| {
+                // The outer package may have named fewer hosts for it, and only the lock knows.
+                let holders = self.lock.installs.keys().filter(|(_, id)| *id == pin.package);
+                let hosts = holders.map(|(host, _)| host.to_string()).collect();
+                let child = stand_in(pin.package, Some(pin));
+                let is_recorded = !self.lock.installs.is_empty();
+                Package { hosts: is_recorded.then_some(hosts).or(child.hosts.clone()), ..child }
+            }));
         }
         packages
-    }
-}
-
-/// False where another has brought the same package already, as the manifest itself may have.
-fn is_new(next: &Pending, seen: &[Dependency]) -> Result<bool> {
-    let Pending { dependency, parents, .. } = next;
-    let way = || {
-        parents
-            .iter()
-            .chain([dependency])
-            .map(|step| step.name.as_str())
-            .collect::<Vec<_>>()
-            .join(" → ")
-    };
-    let namesake =
-        seen.iter().find(|other| other.name.to_lowercase() == dependency.name.to_lowercase());
-    if dependency.git.is_some() && parents.iter().any(|parent| parent.has_source_of(dependency)) {
-        Err(Refusal::general(
-            format!("a cycle of packages, {}", way()),
-            "Ask its author to break it",
-        ))
-    } else if parents.len() > MAX_DEPTH || seen.len() >= MAX_PACKAGES {
-        Err(Refusal::general(
-            format!(
-                "{} goes past the limit of {MAX_DEPTH} levels or {MAX_PACKAGES} packages",
-                way()
-            ),
-            "Take fewer",
-        ))
-    } else if namesake.is_some_and(|other| !other.has_source_of(dependency) || parents.is_empty()) {
-        Err(Refusal::general(
-            format!("another package has the name of {}", way()),
-            "Give yours another name",
-        ))
-    } else {
-        Ok(namesake.is_none())
-    }
-}
-
-/// A package's own package, within what the team has chosen of the outer one. It is allowed nothing.
-fn narrowed(own: Dependency, outer: &Dependency) -> Dependency {
-    let only = match (own.only, &outer.only) {
-        (Some(own), Some(outer)) => Some(&own & outer),
-        (own, outer) => own.or(outer.clone()),
-    };
-    let hosts = match (own.hosts, &outer.hosts) {
-        (Some(own), Some(outer)) => {
-            Some(own.into_iter().filter(|host| outer.contains(host)).collect())
-        }
-        (own, outer) => own.or(outer.clone()),
-    };
-    let rename = own.rename.into_iter().chain(outer.rename.clone()).collect();
-    Dependency {
-        only,
-        hosts,
-        rename,
-        except: &own.except | &outer.except,
-        allow: BTreeSet::new(),
-        ..own
     }
 }
 

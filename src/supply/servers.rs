@@ -105,7 +105,7 @@ fn checked(name: &str, server: &Server, root: &Path) -> Result<Server, String> {
 /// What the server runs or contacts, for a person to read.
 pub fn shown(server: &Server) -> String {
     let mut endpoint = server.endpoint.clone();
-    let (mut settings, mut words) = (Vec::new(), Vec::new());
+    let (mut settings, mut words, mut details) = (Vec::new(), Vec::new(), Vec::new());
     for (field, key, text) in endpoint.strings_mut() {
         match field {
             Field::Command | Field::Args | Field::Url => words.push(text.to_string()),
@@ -113,14 +113,17 @@ pub fn shown(server: &Server) -> String {
             Field::Env if *text != Template::reference(key) => {
                 settings.push(format!("{key}={text}"))
             }
-            _ => {}
+            Field::Env => {}
+            Field::Cwd | Field::EnvFile => details.push(format!(", `{} = {text}`", field.name())),
+            Field::Headers | Field::OAuth => details.push(format!(", `{key}: {text}`")),
         }
     }
-    let line = [settings, words].concat().join(" ");
-    let variables = Vec::from_iter(server.endpoint.variables().into_keys()).join(", ");
-    if variables.is_empty() {
-        format!("`{line}`")
-    } else {
-        format!("`{line}` with your {variables}")
+    if !server.host_keys.is_empty() {
+        details.push(format!(", `host = {}`", serde_json::json!(server.host_keys)));
     }
+    let line = format!("`{}`{}", [settings, words].concat().join(" "), details.concat());
+    let is_users = |name: &String| !name.ends_with("PLUGIN_ROOT") && !name.ends_with("PLUGIN_DATA");
+    let variables = server.endpoint.variables().into_keys().filter(is_users);
+    let variables = Vec::from_iter(variables).join(", ");
+    if variables.is_empty() { line } else { format!("{line} with your {variables}") }
 }

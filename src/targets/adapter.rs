@@ -105,6 +105,11 @@ pub trait AgentTarget: Sync {
         Vec::new()
     }
 
+    /// The settings that keep the host from running a team's guards.
+    fn guard_switches(&self, _site: &Site) -> Vec<Obstacle> {
+        Vec::new()
+    }
+
     /// What our files do to the user's own settings on this machine, although they work.
     fn warnings(&self, _site: &Site) -> Vec<String> {
         Vec::new()

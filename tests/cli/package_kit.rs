@@ -135,3 +135,44 @@ impl Sandbox {
         tree
     }
 }
+
+/// A plugin's `hooks/hooks.json` with one command.
+pub fn hooks_json(event: &str, command: &str) -> String {
+    let entry = serde_json::json!({"type": "command", "command": command});
+    serde_json::json!({"hooks": {event: [{"hooks": [entry]}]}}).to_string()
+}
+
+impl Author {
+    /// A Claude plugin with the Skill `deploy` and these further files, published.
+    pub fn of_plugin(name: &'static str, files: &[(&str, &str)]) -> Self {
+        let author = Self::new(name);
+        author.write(".claude-plugin/plugin.json", &format!(r#"{{"name": "{name}"}}"#));
+        author.write_skill("deploy", "One.");
+        author.release(files);
+        author
+    }
+
+    /// Writes these files and publishes. A text that begins with `#!` can be run.
+    pub fn release(&self, files: &[(&str, &str)]) -> String {
+        for (path, text) in files {
+            self.write(path, text);
+            let mode = if text.starts_with("#!") { 0o755 } else { 0o644 };
+            let file = self.machine.path(format!("project/{path}"));
+            fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+        }
+        self.publish()
+    }
+}
+
+impl Sandbox {
+    /// Whether any file of the project has this text.
+    pub fn holds(&self, text: &str) -> bool {
+        format!("{:?}", self.project()).contains(text)
+    }
+
+    /// The one entry of the cache.
+    pub fn cache_entry(&self) -> PathBuf {
+        let mut entries = fs::read_dir(self.path("home/.cache/lwc/packages")).unwrap();
+        entries.next().unwrap().unwrap().path()
+    }
+}

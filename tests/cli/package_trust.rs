@@ -1,7 +1,5 @@
 //! A package, a project's manifest and its lock are untrusted input.
 
-use std::fs;
-
 use crate::package_kit::{Author, team_with};
 use crate::sandbox::Sandbox;
 use crate::team_kit::{LOCK, MANIFEST};
@@ -241,21 +239,6 @@ fn text_of_a_package_cannot_move_the_cursor() {
             "{line}"
         );
     }
-}
-
-#[test]
-fn content_that_differs_from_the_lock_is_refused() {
-    let author = Author::of_skills("tools", &["deploy"]);
-    let team = team_with(&[&author]);
-    team.local("add acme/tools --host claude");
-    let (cached, _) = team
-        .tree()
-        .into_iter()
-        .find(|(path, _)| path.starts_with("home") && path.ends_with("SKILL.md"))
-        .unwrap();
-    team.write(&cached, skill_with("", "Planted."));
-    fs::remove_file(team.path(COPY)).unwrap();
-    team.assert_refused("sync", "differ from those that the lock pins");
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn a_clone_passes_the_check_with_no_network_and_no_cache() {
     let (_author, team) = with_tools();
     let clone = team.clone_with("-c core.autocrlf=true");
     clone.local("sync --check");
-    clone.run("agent sync --locked").says("cannot be fetched");
+    clone.run("agent sync --locked").exits(1).says("cannot be fetched");
     clone.edit(COPY, "One.", "Mine.");
     clone.run("agent sync --check").exits(1);
 }
@@ -161,7 +161,7 @@ fn a_forced_push_keeps_the_copies_and_update_mends_the_pin() {
     team.assert_settled("sync");
     let clone = team.clone_with("");
     author.known_to(&clone);
-    clone.local("sync --locked").says("no longer has the pinned commit");
+    clone.assert_refused("sync --locked", "no longer has the pinned commit");
     fs::remove_file(clone.path(COPY)).unwrap();
     clone.assert_refused("sync", "lwc agent update");
     clone.local("update");

@@ -8,9 +8,10 @@ use anyhow::Result;
 use super::add_package::{self, Added};
 use super::add_server;
 use super::edit_args::AddArgs;
-use super::edited::{self, Edit, Stop, Subject};
+use super::edited::{self, Edit, Subject};
 use super::picker;
 use super::selection::{Choice, select};
+use super::stop::{Stop, stop};
 use crate::engine::{Action, Engine, ManifestDraft, Request};
 use crate::supply::Fetching;
 use crate::targets::REGISTRY;
@@ -20,7 +21,7 @@ pub fn run(engine: &Engine, args: &AddArgs) -> Result<ExitCode> {
     if args.list {
         return match add_package::list(engine, args) {
             Ok(listing) => listing.print(args.options.json).map(|()| ExitCode::SUCCESS),
-            Err(stop) => edited::stop(engine, "add", args.options.json, stop),
+            Err(cause) => stop(engine, "add", args.options.json, cause),
         };
     }
     edited::sync(engine, "add", &args.options, edit(engine, args))
@@ -35,6 +36,7 @@ fn edit<'e>(engine: &'e Engine<'e>, args: &AddArgs) -> std::result::Result<Edit<
         if is_several {
             add_package::leave_out_clashes(engine, args, &names, &mut edit)?;
         }
+        edit.agreed.extend(names.iter().map(|name| (*name, args.allow.iter().copied().collect())));
         edit.subjects.extend(names.into_iter().map(Subject::Package));
     }
     Ok(edit)

@@ -5,19 +5,19 @@ use std::path::Path;
 use serde_json::json;
 
 use super::edit_args::AddArgs;
-use super::edited::{Edit, Stop};
+use super::edited::Edit;
 use super::picker;
 use super::screen::{BOLD, PLAIN, Screen};
+use super::stop::Stop;
 use crate::cli::output;
 use crate::engine::{Engine, ManifestDraft};
 use crate::fragment::Location;
-use crate::git::NO_SUCH_REF;
 use crate::nearest::did_you_mean;
 use crate::package::manifest::{Dependency, check_package_name};
 use crate::package::source::Source;
 use crate::package::{Package, PackageId};
 use crate::platform;
-use crate::refusal::Refusal;
+use crate::refusal::{Refusal, Remedy};
 use crate::supply::Entry;
 use crate::text::{some_of, with_slashes};
 
@@ -60,6 +60,7 @@ pub fn add(
             continue;
         };
         draft.set_table(["packages", &dependency.name], dependency.to_table())?;
+        engine.supplier.added.borrow_mut().insert(dependency.id());
         names.push(dependency.id());
     }
     if names.is_empty() {
@@ -127,12 +128,12 @@ fn look_up(
             Ok(entries) => {
                 return Ok((Dependency { reference: probe.reference, ..dependency }, entries));
             }
-            Err(refusal) if refusal.cause.contains(NO_SUCH_REF) && source.lengthen_reference() => {
+            Err(refusal) if refusal.remedy == Remedy::OtherRef && source.lengthen_reference() => {
                 first_refusal.get_or_insert(refusal);
             }
             Err(refusal) => {
                 return Err(first_refusal
-                    .filter(|_| refusal.cause.contains(NO_SUCH_REF))
+                    .filter(|_| refusal.remedy == Remedy::OtherRef)
                     .unwrap_or(refusal)
                     .into());
             }

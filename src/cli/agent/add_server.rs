@@ -4,7 +4,8 @@
 use std::io::Read;
 
 use super::edit_args::AddArgs;
-use super::edited::{Edit, Stop, Subject};
+use super::edited::{Edit, Subject};
+use super::stop::Stop;
 use crate::engine::Engine;
 use crate::package::literal_secrets::{self, Variables};
 use crate::package::server::{Address, Endpoint, OAuth, Program, Server, Templates, Transport};

@@ -153,7 +153,7 @@ pub struct SyncArgs {
     /// Print each path with what belongs there, and write nothing
     #[arg(long, conflicts_with_all = ["dry_run", "check"])]
     pub print_config: bool,
-    /// Agree to new files of a package that is allowed to run things, as after a change of its `ref`
+    /// Agree to what a package would newly run or grant under its `allow`
     #[arg(short, long, conflicts_with_all = ["check", "locked"])]
     pub yes: bool,
     /// Replace or remove what has a part's name but is not lwc's, after saving a backup

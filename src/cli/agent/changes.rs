@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::present::Style;
 use super::report::HostReport;
-use super::screen::{BOLD, PLAIN, Screen};
+use super::screen::{PLAIN, Screen};
 use super::summary::next_steps;
-use crate::engine::{Action, Engine, Extent, Loss, Note, Request, State, Thing, Verb};
+use crate::engine::{Action, Extent, Loss, Note, Request, State, Thing, Verb};
 use crate::fragment::SurfaceKind;
-use crate::package::{Kind, Package, PackageId, whole_copy_path};
+use crate::package::{Kind, Package, PackageId, Part, whole_copy_path};
 use crate::text::{and, some_of};
 
 /// More notes of one sort than this are counted, not listed.
@@ -66,24 +66,6 @@ pub fn title(package: &Package) -> String {
     let Some(pin) = &package.pin else { return package.id.name().into() };
     let reference = pin.reference.as_ref().map(|reference| format!(" ({reference})"));
     format!("{} at {}{}", package.id.name(), pin.short_commit(), reference.unwrap_or_default())
-}
-
-/// What someone reads before agreeing to an update.
-pub fn describe_update(screen: &mut Screen, engine: &Engine, package: &Package) {
-    let (Some(old), Some(new)) = (&package.earlier_pin, &package.pin) else { return };
-    screen.line(
-        BOLD,
-        &format!(
-            "{} would move from {} to {}.",
-            package.id.name(),
-            old.short_commit(),
-            new.short_commit()
-        ),
-    );
-    if let Some(files) = engine.supplier.changed_files(engine.environment, old, new) {
-        screen.paragraph("  Changed files: ", &files.join(", "));
-    }
-    package.notes.iter().for_each(|note| screen.paragraph("  ", note));
 }
 
 /// Such as "14 Skills and 1 hook".
@@ -242,7 +224,13 @@ impl Brief<'_> {
             }
         }
         let is_news = |package: &&Package| {
-            self.request.action == Action::Sync && (package.is_news() || package.pin.is_none())
+            // A part can go although the pin stays, when this release refuses it. A note says why.
+            let has_lost_a_part = things.keys().any(|(verb, thing)| {
+                let is_it = |part: &Part| thing.name.as_deref() == Some(&part.name);
+                *verb == Verb::Removed && !package.parts_on(thing.surface).any(is_it)
+            });
+            self.request.action == Action::Sync
+                && (package.is_news() || package.pin.is_none() || has_lost_a_part)
         };
         package
             .filter(is_news)

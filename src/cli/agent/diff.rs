@@ -7,16 +7,14 @@ use std::fmt::Write;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::report::HostReport;
-use crate::engine::Change;
+use crate::engine::{Change, Done};
+use crate::fragment::Fragment;
 use crate::package::literal_secrets;
 
 pub fn unified(report: &HostReport, change: &Change) -> String {
-    let ours: Vec<_> = report
-        .done
-        .fragments
-        .iter()
-        .map(|fragment| literal_secrets::blank(fragment).text())
-        .collect();
+    let Done { fragments, published, .. } = &report.done;
+    let blanked = fragments.iter().map(|fragment| literal_secrets::blank(fragment).text());
+    let ours: Vec<_> = blanked.chain(published.iter().map(Fragment::text)).collect();
     with_vocabulary(&report.display(&change.path), change, &ours)
 }
 
@@ -29,6 +27,11 @@ pub fn of_additions(name: &str, change: &Change) -> String {
     with_vocabulary(name, change, &after.collect::<Vec<_>>())
 }
 
+/// The changed lines of a file that has nothing of the user's, such as a package's script.
+pub fn in_full(before: &[u8], after: &[u8]) -> String {
+    hunks(before, after, &str::to_string)
+}
+
 fn with_vocabulary(name: &str, change: &Change, ours: &[String]) -> String {
     let side = |bytes: &Option<_>| if bytes.is_some() { name } else { "/dev/null" };
     let [before, after] =
@@ -38,12 +41,15 @@ fn with_vocabulary(name: &str, change: &Change, ours: &[String]) -> String {
         Some(on) if before == after => {
             format!("(the run bit is {})\n", if on { "set" } else { "cleared" })
         }
-        _ => hunks(&before, &after, &Vocabulary::of(ours)),
+        _ => {
+            let ours = Vocabulary::of(ours);
+            hunks(&before, &after, &|line| ours.mask(line))
+        }
     };
     format!("--- {}\n+++ {}\n{hunks}", side(&change.before), side(&change.after))
 }
 
-fn hunks(before: &[u8], after: &[u8], ours: &Vocabulary) -> String {
+fn hunks(before: &[u8], after: &[u8], shown: &dyn Fn(&str) -> String) -> String {
     let lines = |bytes| <[u8]>::split_inclusive(bytes, |byte| *byte == b'\n').collect::<Vec<_>>();
     let (old, new) = (lines(before), lines(after));
     let mut text = String::new();
@@ -64,7 +70,7 @@ fn hunks(before: &[u8], after: &[u8], ours: &Vocabulary) -> String {
             let _ = writeln!(
                 text,
                 "{sign}{}",
-                ours.mask(String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']))
+                shown(String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']))
             );
         }
     }
@@ -75,7 +81,7 @@ fn hunks(before: &[u8], after: &[u8], ours: &Vocabulary) -> String {
 struct Vocabulary<'a>(HashSet<&'a str>);
 
 fn is_separator(c: char) -> bool {
-    c.is_whitespace() || "{}[]\",:=.".contains(c)
+    c.is_whitespace() || "\u{feff}{}[]\",:=.".contains(c)
 }
 
 impl<'a> Vocabulary<'a> {

@@ -4,20 +4,19 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::edit_args::EditOptions;
 use super::present::{Style, complain};
-use super::report::{HostReport, remedy};
-use super::screen::{Screen, wrap};
+use super::question::{self, Agreed, Answer};
+use super::report::HostReport;
+use super::screen::wrap;
 use super::selection::{Choice, select};
-use super::{changes, json, picker, write};
-use crate::cli::output;
+use super::stop::{Stop, stop};
+use super::write;
 use crate::engine::{Action, Engine, ManifestDraft, PartStatus, Request};
 use crate::fragment::SurfaceKind;
 use crate::package::{Package, PackageId};
 use crate::refusal::Refusal;
-use crate::text::some_of;
 
 pub struct Edit<'e> {
     pub draft: ManifestDraft<'e>,
@@ -25,6 +24,7 @@ pub struct Edit<'e> {
     pub subjects: Vec<Subject>,
     /// Whole sentences.
     pub notes: Vec<String>,
+    pub agreed: Agreed,
 }
 
 pub enum Subject {
@@ -33,29 +33,9 @@ pub enum Subject {
     Host(&'static str),
 }
 
-/// Why a command ends before it has changed anything.
-pub enum Stop {
-    Refused(Refusal),
-    Usage(String),
-    BackedOut,
-    Failed(anyhow::Error),
-}
-
-impl From<Refusal> for Stop {
-    fn from(refusal: Refusal) -> Self {
-        Self::Refused(refusal)
-    }
-}
-
-impl From<anyhow::Error> for Stop {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
 impl<'e> Edit<'e> {
     pub fn new(draft: ManifestDraft<'e>) -> Self {
-        Self { draft, subjects: Vec::new(), notes: Vec::new() }
+        Self { draft, subjects: Vec::new(), notes: Vec::new(), agreed: Agreed::new() }
     }
 }
 
@@ -77,7 +57,7 @@ pub fn sync(
     });
     let (edit, request, preview) = match tried {
         Ok(tried) => tried,
-        Err(stop) => return self::stop(engine, verb, options.json, stop),
+        Err(cause) => return stop(engine, verb, options.json, cause),
     };
     let style = Style { verb, notes: edit.notes, ..options.style() };
     let reports = HostReport::all(engine, preview, Some(&request));
@@ -118,39 +98,14 @@ fn check_packages(
     {
         return Err(cause.into());
     }
-    agree_to_changes(engine, &setup.packages, options.yes || options.dry_run)
-}
-
-/// New files of a package that is allowed to run things are shown, and need a yes.
-pub fn agree_to_changes(
-    engine: &Engine,
-    packages: &[Package],
-    is_agreed: bool,
-) -> std::result::Result<(), Stop> {
-    let has_new_files = |package: &&Package| {
-        package
-            .pin
-            .as_ref()
-            .zip(package.earlier_pin.as_ref())
-            .is_some_and(|(new, old)| new.content != old.content)
+    let answer = match options {
+        EditOptions { is_brief: true, .. } | EditOptions { yes: true, dry_run: false, .. } => {
+            Answer::Yes
+        }
+        EditOptions { dry_run: true, .. } => Answer::Preview,
+        _ => Answer::Ask,
     };
-    let changed: Vec<_> =
-        packages.iter().filter(has_new_files).filter(|package| package.uses_allowance).collect();
-    if changed.is_empty() || is_agreed {
-        return Ok(());
-    }
-    let mut screen = Screen::default();
-    changed.iter().for_each(|package| changes::describe_update(&mut screen, engine, package));
-    output::aside(&screen.0);
-    if picker::is_possible() {
-        return if picker::agrees("Take this update?")? { Ok(()) } else { Err(Stop::BackedOut) };
-    }
-    let names: Vec<_> = changed.iter().map(|package| package.id.name()).collect();
-    Err(Refusal::general(
-        format!("the update changes what is allowed to run in {}", some_of(&names)),
-        "Read the change, and agree to it with `--yes`",
-    )
-    .into())
+    question::settle(engine, options.location(), &edit.agreed, answer)
 }
 
 fn check_reach(
@@ -202,27 +157,4 @@ fn check_reach(
         "no host gets it"
     };
     Err(Refusal::general(format!("{cause}{}", reasons.concat()), "Mend that"))
-}
-
-pub fn stop(engine: &Engine, verb: &str, as_json: bool, stop: Stop) -> Result<ExitCode> {
-    let (message, code) = match stop {
-        Stop::Failed(error) => return Err(error),
-        Stop::BackedOut => {
-            output::warning("nothing was changed");
-            return Ok(ExitCode::SUCCESS);
-        }
-        Stop::Usage(message) => (message, ExitCode::from(write::WRONG_USAGE)),
-        Stop::Refused(refusal) => {
-            let next = remedy(&refusal, engine.environment, &format!("lwc agent {verb}"), " again");
-            let next = wrap(&format!("Nothing was changed. {next}"), 2);
-            (format!("{}\n  {next}", refusal.describe(engine.environment)), ExitCode::FAILURE)
-        }
-    };
-    if as_json {
-        let mut document = json::document(Vec::new(), engine);
-        document["error"] = json!(message);
-        output::json(&document)?;
-    }
-    output::error(&message);
-    Ok(code)
 }

@@ -6,7 +6,7 @@ use super::diff;
 use super::report::{HostReport, effect};
 use crate::engine::{Engine, PartStatus, Printout, Status, Thing, Verb};
 use crate::fragment::SurfaceKind;
-use crate::package::{Kind, Package, PackageId};
+use crate::package::{Allowed, Kind, Package, PackageId};
 use crate::targets::Surface;
 
 pub fn document(targets: Vec<Value>, engine: &Engine) -> Value {
@@ -36,8 +36,14 @@ pub fn package(package: &Package) -> Value {
         "commit": pin.map(|pin| &pin.commit),
         "earlier_commit": package.earlier_pin.as_ref().filter(|_| package.has_moved()).map(|pin| &pin.commit),
         "parent": package.parent,
+        "allowed": package.allowed.iter().map(allowed).collect::<Vec<_>>(),
         "notes": package.notes,
     })
+}
+
+fn allowed(allowed: &Allowed) -> Value {
+    let Allowed { kind, name, allowance, action, .. } = allowed;
+    json!({"kind": kind.name, "name": name, "allowance": allowance, "action": action})
 }
 
 pub fn target(report: &HostReport) -> Value {

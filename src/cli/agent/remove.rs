@@ -6,8 +6,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::edit_args::RemoveArgs;
-use super::edited::{self, Edit, Stop};
+use super::edited::{self, Edit};
+use super::question::{Agreed, needs_a_yes};
 use super::selection::select;
+use super::stop::Stop;
 use crate::engine::{Engine, ManifestDraft};
 use crate::nearest::did_you_mean;
 use crate::package::manifest::Manifest;
@@ -59,6 +61,7 @@ fn edit<'e>(engine: &'e Engine<'e>, args: &RemoveArgs) -> std::result::Result<Ed
         draft.remove_item("hosts", target.id())?;
     }
     let mut notes = Vec::new();
+    let mut agreed = Agreed::new();
     for name in &args.names {
         let manifest = draft.parsed()?;
         // A package goes without a fetch, also when its server is gone for good.
@@ -91,6 +94,10 @@ fn edit<'e>(engine: &'e Engine<'e>, args: &RemoveArgs) -> std::result::Result<Ed
                 else {
                     continue;
                 };
+                // Taking a part out of what the team has agreed to needs no new yes.
+                if packages.iter().any(|it| it.id == package && !needs_a_yes(it, &agreed)) {
+                    agreed.insert(package, dependency.allow.clone());
+                }
                 if !dependency.only.as_mut().is_some_and(|only| only.remove(&part)) {
                     dependency.except.insert(part);
                 }
@@ -99,7 +106,7 @@ fn edit<'e>(engine: &'e Engine<'e>, args: &RemoveArgs) -> std::result::Result<Ed
         }
     }
     *engine.supplier.fetching.borrow_mut() = Fetching::Anew(BTreeSet::new());
-    Ok(Edit { notes, ..Edit::new(draft) })
+    Ok(Edit { notes, agreed, ..Edit::new(draft) })
 }
 
 /// For a name that `list` may show, although the manifest has nothing by it.

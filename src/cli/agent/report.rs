@@ -315,6 +315,21 @@ pub fn remedy(refusal: &Refusal, environment: &Environment, command: &str, again
         Remedy::First(step) if step.contains(&format!("`{command}`")) => format!("{step}."),
         Remedy::First(step) => format!("{step}, then run `{command}`{again}."),
         Remedy::Force => by_force,
+        Remedy::Agree => format!(
+            "Read what is shown above. To agree to it, run `{command}`{again} with `--yes`."
+        ),
+        Remedy::OtherRef => format!("Name one that it has, then run `{command}`{again}."),
+        Remedy::MendLock => {
+            // A project without a manifest has no `sync`, and only `sync` writes a pin.
+            let manifest = refusal.path.as_ref().map(|file| file.with_extension("toml"));
+            let verb =
+                if manifest.as_ref().is_none_or(|file| file.exists()) { "sync" } else { "refresh" };
+            let in_home = environment.home.as_ref().map(|home| home.join(manifest::PATH));
+            let option = if manifest == in_home { " --location global" } else { "" };
+            format!(
+                "Run `lwc agent {verb} --force{option}` to write the lock anew with the same pins."
+            )
+        }
         Remedy::Rename(part) => {
             format!("To have both, add the package with `--rename {part}=NAME`. {by_force}")
         }

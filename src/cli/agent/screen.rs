@@ -36,6 +36,16 @@ impl Screen {
         self.put(style, text).end_line();
     }
 
+    pub fn diff_line(&mut self, line: &str) {
+        let style = match line.as_bytes() {
+            [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => BOLD,
+            [b'+', ..] => GOOD,
+            [b'-', ..] => BAD,
+            _ => DIM,
+        };
+        self.line(style, line);
+    }
+
     /// A blank line, unless nothing has been said yet.
     pub fn gap(&mut self) {
         if !self.0.is_empty() {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::diff;
 use super::present::Style;
 use super::report::{HostReport, effect};
-use super::screen::{BAD, BOLD, DIM, GOOD, PLAIN, Screen};
+use super::screen::{BOLD, PLAIN, Screen};
 use crate::engine::{Action, Printout, Request, State};
 use crate::package::{Package, PackageId};
 
@@ -30,9 +30,9 @@ pub fn changes(
         screen.put(BOLD, &report.title()).line(PLAIN, &format!(": {}", headline(report, request)));
         for change in &report.done.changes {
             match style.shows_diff {
-                true => diff::unified(report, change)
-                    .lines()
-                    .for_each(|line| diff_line(&mut screen, line)),
+                true => {
+                    diff::unified(report, change).lines().for_each(|line| screen.diff_line(line))
+                }
                 false => screen.line(
                     PLAIN,
                     &format!("  {:8} {}", effect(change), report.display(&change.path)),
@@ -91,16 +91,6 @@ fn headline(report: &HostReport, request: &Request) -> String {
         (Action::Refresh | Action::Sync, true) => "up to date",
     };
     word.into()
-}
-
-fn diff_line(screen: &mut Screen, line: &str) {
-    let style = match line.as_bytes() {
-        [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => BOLD,
-        [b'+', ..] => GOOD,
-        [b'-', ..] => BAD,
-        _ => DIM,
-    };
-    screen.line(style, line);
 }
 
 pub fn next_steps(

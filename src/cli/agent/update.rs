@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::edit_args::{EditOptions, UpdateArgs};
-use super::edited::{self, Edit, Stop};
+use super::edited::{self, Edit};
+use super::stop::Stop;
 use crate::engine::{Engine, ManifestDraft};
 use crate::nearest::did_you_mean;
-use crate::package::lock::Lock;
 use crate::package::{Package, PackageId};
 use crate::refusal::Refusal;
 use crate::supply::Fetching;
@@ -19,6 +19,7 @@ pub fn run(engine: &Engine, args: &UpdateArgs) -> Result<ExitCode> {
         is_brief: args.check,
         ..args.options.clone()
     };
+    engine.mends_lock.set(options.force);
     let code = edited::sync(engine, "update", &options, edit(engine, args))?;
     let setup = engine.setup(options.location());
     let mut packages = setup.as_ref().iter().flatten().flat_map(|setup| &setup.packages);
@@ -35,7 +36,7 @@ fn edit<'e>(engine: &'e Engine<'e>, args: &UpdateArgs) -> std::result::Result<Ed
         )
         .into());
     }
-    let pinned = Lock::read(&engine.real_root(location)?)?.pins.into_iter().map(|pin| pin.package);
+    let pinned = engine.lock(location)?.pins.into_iter().map(|pin| pin.package);
     let known: Vec<_> = draft
         .parsed()?
         .dependencies

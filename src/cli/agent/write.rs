@@ -8,10 +8,12 @@ use anyhow::Result;
 
 use super::args::{CommonArgs, SyncArgs, WriteArgs};
 use super::present::{Style, complain, keep_installs, show};
+use super::question::{self, Agreed, Answer};
 use super::report::{HostReport, verb};
 use super::screen::Screen;
 use super::selection::{Choice, everything_asked_for, select};
-use super::{changes, edited, json, picker, summary};
+use super::stop::{WRONG_USAGE, stop};
+use super::{changes, json, picker, summary};
 use crate::cli::output;
 use crate::engine::{Action, Engine, Request, Selected, State, Status};
 use crate::fragment::{Location, PROGRAM};
@@ -19,8 +21,6 @@ use crate::package::Package;
 use crate::supply::Fetching;
 use crate::targets::REGISTRY;
 use crate::text::one_line;
-
-pub const WRONG_USAGE: u8 = 2;
 
 /// `request` has what only the subcommand knows.
 pub fn write(
@@ -42,6 +42,7 @@ pub fn write(
         );
         return Ok(ExitCode::from(WRONG_USAGE));
     }
+    engine.mends_lock.set(action == Action::Refresh && args.force);
     let selection = match choose(engine, &request, common)? {
         Ok(selection) => selection,
         Err(code) => return Ok(code),
@@ -93,14 +94,18 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
     };
     *engine.supplier.fetching.borrow_mut() = match (args.locked, args.check) {
         (true, _) => Fetching::Pinned,
-        (false, true) => Fetching::Never,
+        (false, true) => Fetching::LockOnly,
         (false, false) => Fetching::Anew(BTreeSet::new()),
     };
-    if let Ok(Some(setup)) = &*engine.setup(location)
-        && let Err(stop) =
-            edited::agree_to_changes(engine, &setup.packages, args.yes || args.locked || dry_run)
-    {
-        return edited::stop(engine, "sync", args.json, stop);
+    engine.mends_lock.set(args.force && !args.check);
+    // With `--locked`, consent that the lock lacks would change the lock, which fails anyway.
+    let answer = match args {
+        SyncArgs { dry_run: true, .. } | SyncArgs { locked: true, .. } => Answer::Preview,
+        _ if args.yes || dry_run => Answer::Yes,
+        _ => Answer::Ask,
+    };
+    if let Err(cause) = question::settle(engine, location, &Agreed::new(), answer) {
+        return stop(engine, "sync", args.json, cause);
     }
     let selection = select(engine, &[Choice::All], &[location]);
     let outcomes = if args.locked {
@@ -110,7 +115,7 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
     };
     let outcomes = match outcomes {
         Ok(outcomes) => outcomes,
-        Err(refusal) => return edited::stop(engine, "sync --locked", args.json, refusal.into()),
+        Err(refusal) => return stop(engine, "sync --locked", args.json, refusal.into()),
     };
     if args.print_config && outcomes.iter().all(|outcome| outcome.status.is_ok()) {
         let selection: Vec<_> = outcomes.iter().map(|outcome| outcome.selected).collect();

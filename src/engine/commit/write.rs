@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::disk::{Access, DiskCall};
 use super::writer::{Writer, current_bytes, missing_folders, parent};
 use crate::engine::plan::{Bytes, Change, Plan};
+use crate::package::WHOLE_COPIES;
 use crate::receipt::{Intent, Journal, Receipts, StoredPath, encode};
 use crate::refusal::{Refusal, Result};
 use crate::sha256::Sha256;
@@ -25,10 +26,37 @@ impl From<Refusal> for Failure {
     }
 }
 
+/// The order in which files are put in place. A running host reads them at any moment, so a script
+/// is there before an entry names it, and goes only after the entry has stopped naming it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    NewScript,
+    ChangedScript,
+    NewFile,
+    ChangedFile,
+    DeletedFile,
+    DeletedScript,
+}
+
+impl Turn {
+    fn of(change: &Change) -> Self {
+        let is_script = change.path.ancestors().any(|folder| folder.ends_with(WHOLE_COPIES));
+        match (&change.before, &change.after) {
+            (None, _) if is_script => Self::NewScript,
+            (None, _) => Self::NewFile,
+            (_, None) if is_script => Self::DeletedScript,
+            (_, None) => Self::DeletedFile,
+            _ if is_script => Self::ChangedScript,
+            _ => Self::ChangedFile,
+        }
+    }
+}
+
 impl Writer<'_> {
     /// Whether it succeeds or not, `recover` must follow.
     pub fn commit(&self, earlier: &Receipts, plan: &Plan) -> std::result::Result<(), Failure> {
-        let changes = plan.changes();
+        let mut changes = plan.changes();
+        changes.sort_by_key(Turn::of);
         let mut receipts = plan.receipts.clone();
         receipts.generation += 1;
         let journal = Journal {

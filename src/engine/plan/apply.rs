@@ -17,7 +17,7 @@ use super::tracked::{Editor, Effect, Ending};
 use crate::edit::{Held, Likeness};
 use crate::engine::request::{Action, Note, Request, Thing, Verb};
 use crate::fragment::{Fragment, Location};
-use crate::meaning::Record;
+use crate::meaning::{Fit, Record};
 use crate::package::{Kind, PackageId, whole_copy_path};
 use crate::receipt::{Claim, InstallId, Original, Provenance, Store};
 use crate::refusal::{Refusal, Result};
@@ -122,6 +122,32 @@ impl Applier<'_> {
         }
     }
 
+    /// Lets a preview show what a package from git wants in a slot.
+    fn disclose_wanted(&mut self, placed: &PlacedFragment, host: &'static str) {
+        if self.request.dry_run && self.survey.is_pinned(placed.purpose.package) {
+            self.editor(host).effect.published.push(placed.fragment().clone());
+        }
+    }
+
+    /// Lets a preview show what a package from git has had in a slot. A receipt or a lock keeps
+    /// only a digest of that, so the words are taken from the file, if nobody has edited them.
+    fn disclose_held(&mut self, file: &Path, claim: &Claim, host: &'static str) {
+        let is_pinned = |owner: &InstallId| self.survey.is_pinned(owner.package);
+        if !self.request.dry_run || claim.is_adopted() || !claim.owners.iter().any(is_pinned) {
+            return;
+        }
+        let Ok(Some(found)) = self.plan.find(file, claim.fragment()) else { return };
+        let language = claim.language(file);
+        if claim.record.fit(&found.held, language) != Fit::None {
+            self.editor(host).effect.published.push(match &found.held {
+                Held::Bytes(bytes) => {
+                    Fragment::File { text: String::from_utf8_lossy(bytes).into() }
+                }
+                Held::Value(_) => Record::of_held(&found.held, claim.fragment(), language).fragment,
+            });
+        }
+    }
+
     fn needs(&self, backup: Backup) -> bool {
         match backup {
             Backup::No => false,
@@ -172,6 +198,7 @@ impl Applier<'_> {
         self.editor(acting[0].target).insert(file, &fragments)?;
         for placed in missing {
             self.touch(placed, acting, Verb::Added);
+            self.disclose_wanted(placed, acting[0].target);
             let provenance = match placed.claim(self.plan).map(|claim| &claim.provenance) {
                 Some(Provenance::Adopted(original)) if !placed.is_lwcs_own() => {
                     Provenance::Adopted(original.clone())
@@ -207,6 +234,10 @@ impl Applier<'_> {
             && !self.is_a_newer_releases(placed)
         {
             self.touch(placed, &known, Verb::Updated);
+            self.disclose_wanted(placed, host);
+            if let Some(claim) = placed.claim(self.plan).filter(|_| self.request.dry_run).cloned() {
+                self.disclose_held(placed.file()?, &claim, host);
+            }
         }
         match standing {
             Standing::Blocked => {
@@ -354,9 +385,13 @@ impl Applier<'_> {
         let meant = if is_personal { &placed.record } else { &record };
         let known = placed.claim(self.plan);
         // An equal record that is known already has its meaning read, so it is kept.
+        // A lock of release 0.2 has no run bits, which is no cause to fail a check.
+        let has_run_bit = |locked: &Record| {
+            locked.is_program == meant.is_program || (self.request.is_check && !locked.is_program)
+        };
         let locked = known
             .and_then(|known| known.locked.clone())
-            .filter(|locked| locked.is_locked_as(meant));
+            .filter(|locked| locked.is_locked_as(meant) && has_run_bit(locked));
         let locked = Some(locked.unwrap_or_else(|| meant.clone()));
         let record = known
             .map(|known| known.record.clone())
@@ -372,8 +407,11 @@ impl Applier<'_> {
             locked,
         };
         acting.iter().for_each(|id| claim.add_owner(*id));
+        let is_the_same = |a: &Option<Rc<Record>>, b: &Option<Rc<Record>>| {
+            a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| Rc::ptr_eq(a, b))
+        };
         let is_as_known =
-            known.is_some_and(|known| *known == claim && known.locked == claim.locked);
+            known.is_some_and(|known| *known == claim && is_the_same(&known.locked, &claim.locked));
         if !is_as_known {
             self.plan.receipts.put_claim(file, claim);
         }
@@ -517,6 +555,7 @@ impl Applier<'_> {
             }
             return Ok(None);
         }
+        self.disclose_held(file, &claim, host);
         let is_forced = self.is_forced(leaving);
         let occasion = match self.request.action {
             _ if is_forced => Occasion::Revoked,

@@ -11,6 +11,7 @@ use super::files::Plan;
 use super::guess;
 use super::hosts::ResolvedHost;
 use super::ignore_block;
+use super::made_from;
 use super::survey::Survey;
 use super::to_lock;
 use super::tracked::{Editor, Effect};
@@ -48,9 +49,11 @@ pub fn carry_out<'a>(
     if request.action == Action::Sync {
         selected = hosts_to_sync(&survey, selected)?;
     }
-    // With no host there is nothing to sync, and the manifest is all that changes.
+    // With no host there is nothing to sync, and only the manifest and its pins change.
     if let Some(change) = request.manifest.as_ref().filter(|_| selected.is_empty()) {
-        Editor { plan, store, effect: &mut Effect::default() }.carry_over(change)?;
+        let mut editor = Editor { plan, store, effect: &mut Effect::default() };
+        editor.carry_over(change)?;
+        to_lock::write(&mut editor, &survey, request)?;
     }
     let reproducible = OnceCell::new();
     let is_reproducible =
@@ -240,6 +243,9 @@ impl Attempt<'_, '_> {
         for mut moved in moves.into_values() {
             moved.notes.retain(|note| matches!(note, Note::BackedUp { .. }));
             effect.absorb(moved);
+        }
+        if self.request.action == Action::Sync {
+            made_from::record(&mut self.plan, &self.survey, duties);
         }
         let mut editor = Editor { plan: &mut self.plan, store: self.store, effect };
         if let Some(change) = &self.request.manifest {

@@ -16,7 +16,7 @@ use crate::interned;
 use crate::meaning::{Fit, Language, Record};
 use crate::package::load::is_litter;
 use crate::package::lock::{self, Holder, Holding, Lock, Place};
-use crate::package::{PackageId, folder_digest, whole_copy_path};
+use crate::package::{PackageId, WHOLE_COPIES, folder_digest};
 use crate::receipt::{Claim, Install, InstallId, Original, Provenance};
 use crate::refusal::Result;
 use crate::sha256::Digest;
@@ -37,10 +37,11 @@ impl ProjectLock {
         plan: &mut Plan,
         site: &Site,
         hosts: &[ResolvedHost],
+        mends_damage: bool,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
         let file = plan.links.real_path_within(&site.root.join(lock::PATH), site.root)?;
-        let content = plan.bytes(&file)?.map(|bytes| Lock::parse(&file, &bytes)).transpose()?;
+        let content = read_lock(plan, &file, mends_damage)?;
         let had_lock = plan.receipts.files.contains_key(file.as_path());
         let mut unknown_places = Vec::new();
         if let Some(lock) = &content {
@@ -52,6 +53,16 @@ impl ProjectLock {
             go_by_receipts(plan, site);
         }
         Ok(Self { file, content, unknown_places })
+    }
+}
+
+/// `None` where there is no such file. A damaged lock is refused, unless the command is to mend it.
+pub fn read_lock(plan: &Plan, file: &Path, mends_damage: bool) -> Result<Option<Lock>> {
+    let Some(bytes) = plan.bytes(file)? else { return Ok(None) };
+    let lock = Lock::parse(file, &bytes)?;
+    match &lock.damage {
+        Some(damage) if !mends_damage => Err(damage.clone()),
+        _ => Ok(Some(lock)),
     }
 }
 
@@ -106,11 +117,10 @@ impl LockReader<'_> {
         let (lock, root) = (self.lock, self.site.root);
         self.plan.receipts.installs.retain(|install| !install.id.is_at(Location::Local, root));
         for (holder, skip) in &lock.installs {
-            self.plan.receipts.record(Install::new(
-                self.install_id(*holder),
-                skip.clone(),
-                lock.revision,
-            ));
+            self.plan.receipts.record(Install {
+                made_from: lock.made_from.get(holder).copied(),
+                ..Install::new(self.install_id(*holder), skip.clone(), lock.revision)
+            });
             if targets::find(holder.0).is_none() {
                 warnings.push(format!(
                     "{} lists `{}`, a host that this lwc does not know; upgrade lwc",
@@ -126,9 +136,7 @@ impl LockReader<'_> {
             ));
         }
         self.hosts.iter().for_each(|host| self.declared.add(self.plan, host));
-        self.declared
-            .folders
-            .extend(root.join(whole_copy_path(PackageId::TEAM)).parent().map(PathBuf::from));
+        self.declared.folders.insert(root.join(WHOLE_COPIES));
         let mut by_path = BTreeMap::<&str, Vec<&Place>>::new();
         lock.places.iter().for_each(|place| by_path.entry(&place.path).or_default().push(place));
         let mut unknown = Vec::new();

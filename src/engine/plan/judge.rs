@@ -100,7 +100,8 @@ fn rewrite(copy: &Fragment) -> Standing {
     Standing::Outdated(update.into())
 }
 
-/// A copy follows its source's line ends. An editor's or git's change of the copy's alone is no edit.
+/// A copy follows its source's line ends. An editor's or git's change of the copy's alone is no
+/// edit, but a script from git gets its own back, since it may not start with any others.
 fn lags_in_line_ends(
     plan: &Plan,
     placed: &PlacedFragment,
@@ -108,6 +109,7 @@ fn lags_in_line_ends(
     claim: Option<&Claim>,
 ) -> bool {
     match (claim.map(Claim::fragment), &placed.sources()[..], &plan.repository) {
+        (_, [], _) if placed.record.is_script() => true,
         (Some(Fragment::Copy(written)), ..) => written.sha256 != copy.sha256,
         (Some(_), [source], Some(git)) => {
             !git.converted_line_ends_of(source) && !git.converted_line_ends_of(&placed.path)

@@ -38,14 +38,20 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn take(plan: &mut Plan, site: Site<'a>, setup: Rc<Result<Option<Setup>>>) -> Result<Self> {
+    pub fn take(
+        plan: &mut Plan,
+        site: Site<'a>,
+        setup: Rc<Result<Option<Setup>>>,
+        mends_lock: bool,
+    ) -> Result<Self> {
         let lwc = Rc::new(site.lwc.package());
         let mut hosts = ResolvedHost::all(plan, &site);
         plan.follow_links(&site, |plan, path| hosts[0].resolve(plan, path));
         let (mut lock, mut warnings) = (None, Vec::new());
         if site.location == Location::Local {
             let known = plan.receipts.files.len();
-            lock = Some(Rc::new(ProjectLock::open(plan, &site, &hosts, &mut warnings)?));
+            lock =
+                Some(Rc::new(ProjectLock::open(plan, &site, &hosts, mends_lock, &mut warnings)?));
             // Adapters ask which settings are lwc's, and a clone has only now learnt that.
             if plan.receipts.files.len() != known {
                 hosts = ResolvedHost::all(plan, &site);
@@ -83,6 +89,12 @@ impl<'a> Survey<'a> {
 
     pub fn package(&self, id: PackageId) -> Option<&Package> {
         if id == PackageId::LWC { Some(&self.lwc) } else { self.setup()?.package(id) }
+    }
+
+    /// Whether the package comes from git. Its text is published, and holds nothing of the user's.
+    pub fn is_pinned(&self, id: PackageId) -> bool {
+        self.package(id).is_some_and(|package| package.pin.is_some())
+            || self.locked().is_some_and(|lock| lock.pins.iter().any(|pin| pin.package == id))
     }
 
     /// Of all packages that the manifest gives or some host has.
@@ -154,7 +166,9 @@ impl<'a> Survey<'a> {
 
     /// Any command that writes then records the team's parts anew, as far as they are in place.
     pub fn has_unsettled_lock(&self) -> bool {
-        self.locked().is_some_and(|lock| lock.has_conflict_markers || lock.is_first_version)
+        self.locked().is_some_and(|lock| {
+            lock.has_conflict_markers || lock.is_first_version || lock.damage.is_some()
+        })
     }
 
     /// A project that the last release synced passes a check without the supports that came since.

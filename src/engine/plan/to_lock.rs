@@ -5,17 +5,18 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::files::Plan;
-use super::from_lock::ProjectLock;
+use super::from_lock::{ProjectLock, read_lock};
 use super::placed::part_path;
 use super::survey::Survey;
 use super::tracked::Editor;
 use crate::engine::request::{Action, Note, Request};
 use crate::fragment::{CreatedContainer, Fragment, Location};
 use crate::meaning::Record;
-use crate::package::lock::{self, Earlier, Holding, Lock, LockedPart, Place};
-use crate::package::{Package, folder_digest};
+use crate::package::lock::{self, Earlier, Holding, Lock, LockedPart, Pin, Place};
+use crate::package::{Package, PackageId, folder_digest};
 use crate::receipt::{Claim, FileReceipt};
 use crate::refusal::Result;
+use crate::supply::{answers, with_renamed_tables};
 use crate::text::with_slashes;
 
 pub fn write(editor: &mut Editor, survey: &Survey, request: &Request) -> Result<()> {
@@ -34,6 +35,7 @@ pub fn write(editor: &mut Editor, survey: &Survey, request: &Request) -> Result<
     let is_current = before.as_deref().map(facts_of) == text.as_deref().map(facts_of)
         || (request.is_check && earlier.is_some_and(passes));
     if !is_current {
+        back_up_if_damaged(editor, file, earlier)?;
         editor.rewrite(file, text.clone())?;
         editor
             .effect
@@ -75,8 +77,8 @@ fn write_global(editor: &mut Editor, survey: &Survey, request: &Request) -> Resu
     {
         return Ok(());
     }
-    let earlier =
-        before.as_ref().map(|bytes| Lock::parse(&file, bytes)).transpose()?.unwrap_or_default();
+    let mends_damage = request.force && request.action == Action::Sync;
+    let earlier = read_lock(editor.plan, &file, mends_damage)?.unwrap_or_default();
     let mut lock = Lock {
         revision: survey.site.lwc.revision,
         later: earlier.later.clone(),
@@ -85,18 +87,28 @@ fn write_global(editor: &mut Editor, survey: &Survey, request: &Request) -> Resu
     lock.installs.extend(
         survey.installed(editor.plan).into_iter().map(|(id, skip)| ((id.target, id.package), skip)),
     );
-    add_inputs(&mut lock, survey, &earlier, request.action == Action::Sync);
-    let is_needed = !std::mem::take(&mut lock.installs).is_empty() && !lock.pins.is_empty();
-    let text = is_needed.then(|| lock.render(&[]));
+    add_inputs(&mut lock, survey, &earlier, request);
+    lock.installs.clear();
+    let text = (!lock.pins.is_empty()).then(|| lock.render(&[]));
     let before = before.map(|bytes| crate::text::decode(&bytes).text.into_owned());
     if before.as_deref().map(facts_of) == text.as_deref().map(facts_of) {
         return Ok(());
     }
+    back_up_if_damaged(editor, &file, Some(&earlier))?;
     editor
         .effect
         .fragments
         .extend(before.into_iter().chain(text.clone()).map(|text| Fragment::File { text }));
     editor.rewrite(&file, text)
+}
+
+/// The lines that could not be read are not written back.
+fn back_up_if_damaged(editor: &mut Editor, file: &Path, earlier: Option<&Lock>) -> Result<()> {
+    let is_damaged = earlier.is_some_and(|lock| lock.damage.is_some());
+    if let Some(bytes) = editor.plan.bytes(file)?.filter(|_| is_damaged) {
+        editor.back_up(file, &bytes);
+    }
+    Ok(())
 }
 
 /// Comments, order and line ends are no cause to write the file.
@@ -120,37 +132,35 @@ fn lock_of(plan: &Plan, survey: &Survey, project: &ProjectLock, request: &Reques
         .filter(|install| install.id.is_at(Location::Local, survey.site.root))
     {
         lock.revision = lock.revision.max(install.revision);
-        lock.installs.insert((install.id.target, install.id.package), install.skip.clone());
+        let holder = (install.id.target, install.id.package);
+        lock.installs.insert(holder, install.skip.clone());
+        lock.made_from.extend(install.made_from.map(|digest| (holder, digest)));
     }
     for name in project.unknown_places.iter().filter_map(|place| place.name.as_ref()) {
         lock.files.extend(earlier.files.get(name).map(|files| (name.clone(), files.clone())));
     }
     add_places(&mut lock, plan, survey.site.root, earlier);
-    add_inputs(
-        &mut lock,
-        survey,
-        earlier,
-        request.action == Action::Sync || survey.has_unsettled_lock(),
-    );
+    add_inputs(&mut lock, survey, earlier, request);
     lock
 }
 
-/// `are_read_anew`: the command has synced the parts, so their sources say what they are.
-fn add_inputs(lock: &mut Lock, survey: &Survey, earlier: &Lock, are_read_anew: bool) {
-    match survey.setup().filter(|setup| are_read_anew && setup.failure.is_none()) {
-        Some(setup) => {
-            let pin = |package: &Package| {
-                if package.unavailable.is_some() {
-                    package.earlier_pin.clone()
-                } else {
-                    package.pin.clone()
-                }
-            };
-            lock.pins.extend(setup.packages.iter().filter_map(pin));
-        }
-        None => lock.pins.clone_from(&earlier.pins),
-    }
-    for id in lock.installs.keys().map(|(_, package)| *package).collect::<BTreeSet<_>>() {
+/// Adds the pins and the parts. Only a sync, which has asked for any consent, changes a pin.
+fn add_inputs(lock: &mut Lock, survey: &Survey, earlier: &Lock, request: &Request) {
+    let is_sync = request.action == Action::Sync;
+    let synced = survey.setup().filter(|setup| is_sync && setup.failure.is_none());
+    let tables = synced.map_or(&[][..], |setup| &setup.manifest.dependencies);
+    let earlier = &with_renamed_tables(earlier, tables);
+    let pin = |package: &Package| match package.unavailable {
+        Some(_) => package.earlier_pin.clone(),
+        None => package.pin.clone(),
+    };
+    lock.pins = match synced {
+        Some(setup) => setup.packages.iter().filter_map(pin).collect(),
+        None => lasting_pins(lock, survey, earlier),
+    };
+    let are_read_anew = is_sync || survey.has_unsettled_lock();
+    let installed = lock.installs.keys().map(|(_, package)| *package);
+    for id in installed.chain(lock.pins.iter().map(|pin| pin.package)).collect::<BTreeSet<_>>() {
         let package = survey.setup().and_then(|setup| setup.package(id)).filter(|_| are_read_anew);
         let stays = |part: &&LockedPart| {
             part.package == id
@@ -167,6 +177,29 @@ fn add_inputs(lock: &mut Lock, survey: &Survey, earlier: &Lock, are_read_anew: b
             }
         }));
     }
+}
+
+/// A pin lasts while some host has its package or the manifest names its source, so that the sync
+/// after an uninstall gives back the same commit.
+fn lasting_pins(lock: &Lock, survey: &Survey, earlier: &Lock) -> Vec<Pin> {
+    let is_named = |pin: &Pin| match &*survey.setup {
+        Ok(Some(setup)) => setup.manifest.dependencies.iter().any(|table| answers(pin, table)),
+        Ok(None) => false,
+        // A manifest that cannot be read may well name it.
+        Err(_) => true,
+    };
+    let is_installed = |pin: &Pin| lock.installs.keys().any(|(_, id)| *id == pin.package);
+    let named = |id: PackageId| earlier.pins.iter().filter(move |pin| pin.package == id);
+    let outer = |id: &PackageId| named(*id).next()?.parent;
+    let lasts = |pin: &&Pin| {
+        let outer_ones = std::iter::successors(pin.parent, outer).take(earlier.pins.len());
+        outer_ones.flat_map(named).any(is_named) || is_named(pin) || is_installed(pin)
+    };
+    let mut pins: Vec<_> = earlier.pins.iter().filter(lasts).cloned().collect();
+    // A merge can leave two pins for one package. Of those that still fit, the first is this branch's.
+    pins.sort_by_key(|pin| (pin.package, !is_named(pin)));
+    pins.dedup_by_key(|pin| pin.package);
+    pins
 }
 
 fn add_places(lock: &mut Lock, plan: &Plan, root: &Path, earlier: &Lock) {

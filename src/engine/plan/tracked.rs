@@ -20,6 +20,8 @@ pub struct Effect {
     pub changes: BTreeMap<PathBuf, Change>,
     /// Ours in the changed files, as it was and as it is now.
     pub fragments: Vec<Fragment>,
+    /// The same for packages from git, which a preview shows in full.
+    pub published: Vec<Fragment>,
     pub notes: Vec<Note>,
     /// Some files can be written only once these changes are on disk.
     pub is_unfinished: bool,
@@ -32,6 +34,7 @@ impl Effect {
     pub fn absorb(&mut self, other: Effect) {
         other.changes.into_values().for_each(|change| self.add_change(change));
         self.fragments.extend(other.fragments);
+        self.published.extend(other.published);
         self.notes.extend(other.notes);
     }
 
@@ -393,7 +396,7 @@ impl Editor<'_> {
     }
 
     /// One backup a file: the first holds everything that a later one would.
-    fn back_up(&mut self, file: &Path, bytes: &Bytes) {
+    pub fn back_up(&mut self, file: &Path, bytes: &Bytes) {
         if self.effect.backed_up.insert(file.into()) {
             let backup = self.store.backup(file, bytes);
             self.plan.backups.insert(backup.clone(), bytes.clone());

@@ -7,10 +7,12 @@ mod own;
 mod parts;
 mod printout;
 mod state;
+mod unconfirmed;
 mod view;
 
 pub use advice::{advice, obstacles};
 pub use losses::{Extent, Loss, losses};
 pub use printout::Printout;
 pub use state::{PartStatus, State, Status};
+pub use unconfirmed::unconfirmed;
 pub use view::View;

@@ -1,13 +1,15 @@
 //! How the parts of a manifest stand in one host.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::state::{PartStatus, State};
 use super::view::Reporter;
-use crate::engine::plan::Placing;
+use crate::engine::plan::{Placing, Plan, Survey, made_from};
 use crate::fragment::{Skip, SurfaceKind};
 use crate::package::{Content, Package, PackageId, Part, whole_copy_path};
+use crate::receipt::Claim;
 use crate::targets::SurfaceMode;
 
 pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
@@ -131,8 +133,12 @@ impl Parts {
 /// A package that is not at hand is held against what the lock and the receipts say of it.
 fn add_as_recorded(parts: &mut Parts, reporter: &mut Reporter, package: &Package, skip: &Skip) {
     let (plan, id) = (reporter.plan, reporter.host.id(package.id));
+    let survey = &reporter.view.survey;
+    let made_from = made_from::digest(plan, survey, package);
     let is_as_asked = package.pin.is_some()
-        && plan.receipts.install(&id).is_some_and(|install| install.skip == *skip);
+        && plan.receipts.install(&id).is_some_and(|install| {
+            install.skip == *skip && (made_from.is_none() || install.made_from == made_from)
+        });
     if !is_as_asked {
         let note = Some("The lock does not have the package as the manifest asks for it.".into());
         parts.add(PartStatus {
@@ -143,10 +149,11 @@ fn add_as_recorded(parts: &mut Parts, reporter: &mut Reporter, package: &Package
         });
     }
     for (file, claim) in plan.receipts.claims_of(id) {
-        let (name, state) = (
-            claim.name.as_deref().unwrap_or(claim.surface.name()),
-            reporter.state_of_claim(file, claim, true),
-        );
+        let name = claim.name.as_deref().unwrap_or(claim.surface.name());
+        let state = match reporter.state_of_claim(file, claim, true) {
+            State::Installed if lags_behind_lock(survey, plan, file, claim) => State::Outdated,
+            state => state,
+        };
         match parts.carried_by(package.id, claim.surface, &[name.into()]).pop() {
             Some(part) => {
                 part.state = State::of_all([part.state, state]);
@@ -161,6 +168,15 @@ fn add_as_recorded(parts: &mut Parts, reporter: &mut Reporter, package: &Package
             }),
         }
     }
+}
+
+/// For a copy that is as this machine wrote it. A pull changes the lock, and not a copy that git
+/// ignores. The run bit is no part of any digest.
+fn lags_behind_lock(survey: &Survey, plan: &Plan, file: &Path, claim: &Claim) -> bool {
+    let meant = if survey.lock.is_some() { claim.locked.as_ref() } else { Some(&claim.record) };
+    let Some(meant) = meant else { return true };
+    (meant.is_program && !plan.has_run_bit(file, true))
+        || (!claim.is_adopted() && !meant.says_the_same_as(&claim.record))
 }
 
 /// As it stands if no file of the host's carries it.

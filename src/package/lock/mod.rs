@@ -13,14 +13,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use super::PackageId;
+use super::source::bare_address;
+use super::{Kind, PackageId};
 use crate::fragment::{CreatedContainer, Skip, SurfaceKind};
 use crate::meaning::Record;
-use crate::refusal::{Refusal, Result};
+use crate::refusal::Refusal;
 use crate::sha256::Digest;
 
 pub const PATH: &str = ".lwc/agents.lock";
 const FORMAT_VERSION: u32 = 2;
+/// The `consent` of a package that runs and grants nothing.
+const NOTHING: &str = "none";
 
 /// A host, and a package that it has.
 pub type Holder = (&'static str, PackageId);
@@ -30,6 +33,8 @@ pub struct Lock {
     /// Of lwc's own texts, in the newest release that wrote here.
     pub revision: u32,
     pub installs: BTreeMap<Holder, Skip>,
+    /// For an install of a pinned package: the digest of all that its copies were made from.
+    pub made_from: BTreeMap<Holder, Digest>,
     /// In the file's order. After a merge, a package can have two.
     pub pins: Vec<Pin>,
     pub parts: BTreeSet<LockedPart>,
@@ -40,6 +45,8 @@ pub struct Lock {
     pub earlier: BTreeSet<Earlier>,
     pub later: Later,
     pub has_conflict_markers: bool,
+    /// The first line that lwc did not write. All else here is from the other lines.
+    pub damage: Option<Refusal>,
     /// It has lines in format version 1.
     pub is_first_version: bool,
 }
@@ -60,12 +67,18 @@ pub struct Pin {
     /// The digest of its table in the manifest.
     pub request: Digest,
     pub parent: Option<PackageId>,
+    /// The digest of each thing that it may run or grant. Release 0.2 recorded none.
+    pub consent: Option<BTreeSet<Digest>>,
 }
 
 impl Pin {
     pub fn short_commit(&self) -> &str {
         let commit = self.plugin_commit.as_ref().unwrap_or(&self.commit);
         commit.get(..7).unwrap_or(commit)
+    }
+
+    pub fn has_source_of(&self, other: &Pin) -> bool {
+        self.git.as_deref().map(bare_address) == other.git.as_deref().map(bare_address)
     }
 
     pub fn is_of_the_same_files(&self, other: &Pin) -> bool {
@@ -83,6 +96,14 @@ pub struct LockedPart {
     pub package: PackageId,
     pub origin: Option<String>,
     pub digest: Digest,
+}
+
+impl LockedPart {
+    /// Whether it is this part. A renamed one is still known by its path in its package.
+    pub fn is_called(&self, kind: &Kind, name: &str, origin: Option<&str>) -> bool {
+        self.surface == kind.surface
+            && (self.name == name || (origin.is_some() && self.origin.as_deref() == origin))
+    }
 }
 
 /// A slot or a folder in which hosts have something of lwc's.
@@ -134,26 +155,30 @@ impl Place {
 }
 
 impl Lock {
-    /// Whether it records nothing that is installed, and so can go.
+    /// Whether it records nothing that is installed or pinned, and so can go.
     pub fn is_empty(&self) -> bool {
         self.installs.is_empty()
+            && self.pins.is_empty()
             && self.places.is_empty()
             && self.later.lines.iter().all(|(host, _)| host.is_none())
     }
 
-    /// A missing file is an empty lock.
-    pub fn read(root: &Path) -> Result<Self> {
-        let file = root.join(PATH);
-        match crate::regular_file::read(&file, crate::edit::MAX_FILE_BYTES) {
-            Ok(bytes) => Self::parse(&file, &bytes),
-            Err(_) if !file.exists() => Ok(Self::default()),
-            Err(error) => Err(Refusal::io(&file, &error)),
+    /// What it says of packages, without its long lists of files and places.
+    pub fn inputs(&self) -> Self {
+        Self {
+            installs: self.installs.clone(),
+            pins: self.pins.clone(),
+            parts: self.parts.clone(),
+            damage: self.damage.clone(),
+            ..Self::default()
         }
     }
 
     /// The lock of the project at `root`, for those who only look. One that cannot be read is empty.
     pub fn peek(root: &Path) -> Self {
-        Self::read(root).unwrap_or_default()
+        let file = root.join(PATH);
+        let bytes = crate::regular_file::read(&file, crate::edit::MAX_FILE_BYTES).ok();
+        bytes.and_then(|bytes| Self::parse(&file, &bytes).ok()).unwrap_or_default()
     }
 }
 

@@ -9,18 +9,18 @@ use serde_json::Value;
 
 use super::line::Line;
 use super::{
-    Earlier, FORMAT_VERSION, Holder, Holding, Lock, LockedPart, PATH, Pin, Place, first_version,
+    Earlier, FORMAT_VERSION, Holder, Holding, Lock, LockedPart, NOTHING, Pin, Place, first_version,
 };
 use crate::fragment::{CreatedContainer, Fragment, SurfaceKind};
 use crate::interned;
 use crate::meaning::Record;
 use crate::package::{Kind, PackageId, check_name};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Refusal, Remedy, Result};
 use crate::sha256::Digest;
 
 /// The fields that this release reads, of any topic.
 const KEYS: &str = "package skip shares earlier keys empty surface name path slot adopted bytes meaning \
-    digest from git ref commit plugin-commit folder content request parent";
+    digest from git ref commit plugin-commit folder content request parent consent made-from runs";
 
 pub(super) const CORRUPT: &str = "the lock is corrupt: lwc wrote no such line";
 const OUTSIDE: &str = "the lock names a path outside the project";
@@ -29,15 +29,12 @@ const OUTSIDE: &str = "the lock names a path outside the project";
 pub(super) type Flaw = &'static str;
 
 impl Lock {
+    /// Only a lock of a later format is refused. Other faults are noted as `damage`.
     pub fn parse(file: &Path, bytes: &[u8]) -> Result<Self> {
-        let mend = format!(
-            "Restore it with `git checkout HEAD -- {PATH}`, or delete it to have it written anew"
-        );
+        let damage = |cause: &str, line| Refusal::new(file, cause, Remedy::MendLock).at_line(line);
         let mut reader = Reader::default();
         let (mut has_version, mut is_in_base) = (false, false);
         for (index, line) in crate::text::decode(bytes).text.lines().map(str::trim).enumerate() {
-            let refusal =
-                |cause: &str, fix: &str| Refusal::with_fix(file, cause, fix).at_line(index + 1);
             let number = |word: &str| line.strip_prefix(word)?.trim().parse::<u32>().ok();
             if let Some(marker @ ("<<<<<<<" | "|||||||" | "=======" | ">>>>>>>")) = line.get(..7) {
                 reader.lock.has_conflict_markers = true;
@@ -50,20 +47,18 @@ impl Lock {
                     let cause = format!(
                         "written by a newer lwc, in format version {version}; this one reads version {FORMAT_VERSION}"
                     );
-                    return Err(refusal(&cause, "Upgrade lwc"));
+                    return Err(Refusal::with_fix(file, cause, "Upgrade lwc").at_line(index + 1));
                 }
                 has_version = true;
                 reader.lock.is_first_version |= version < FORMAT_VERSION;
             } else if let Some(revision) = number("revision ") {
                 reader.lock.revision = reader.lock.revision.max(revision);
-            } else {
-                reader.read(line).map_err(|flaw| refusal(flaw, &mend))?;
+            } else if let Err(flaw) = reader.read(line) {
+                reader.lock.damage.get_or_insert_with(|| damage(flaw, index + 1));
             }
         }
         if !has_version {
-            return Err(
-                Refusal::with_fix(file, "the lock is corrupt: it has no version", &mend).at_line(1)
-            );
+            reader.lock.damage = Some(damage("the lock is corrupt: it has no version", 1));
         }
         Ok(reader.finish())
     }
@@ -121,6 +116,7 @@ impl Reader {
             content: digest(line, "content")?.ok_or(CORRUPT)?,
             request: digest(line, "request")?.ok_or(CORRUPT)?,
             parent: line.text("parent").map(|name| package(Some(name))).transpose()?,
+            consent: line.text("consent").map(consent).transpose()?,
         });
         Ok(())
     }
@@ -173,6 +169,7 @@ impl Reader {
                 content,
             });
         } else {
+            self.lock.made_from.extend(digest(line, "made-from")?.map(|digest| (holder, digest)));
             let skip = self.lock.installs.entry(holder).or_default();
             let skipped = line.text("skip").map(SurfaceKind::named);
             skip.extend(skipped.flatten());
@@ -243,8 +240,17 @@ pub(super) fn keyed(fragment: Fragment) -> std::result::Result<Fragment, Flaw> {
 fn record(line: &Line, fragment: Fragment) -> std::result::Result<Record, Flaw> {
     match (digest(line, "bytes")?, digest(line, "meaning")?) {
         (None, None) => Err(CORRUPT),
-        (bytes, meaning) => Ok(Record::stored(fragment, bytes, meaning)),
+        (bytes, meaning) => {
+            let mut record = Record::stored(fragment, bytes, meaning);
+            record.is_program = line.value("runs").is_some();
+            Ok(record)
+        }
     }
+}
+
+fn consent(digests: &str) -> std::result::Result<BTreeSet<Digest>, Flaw> {
+    let digests = digests.split(',').filter(|word| *word != NOTHING);
+    digests.map(|hex| Digest::from_hex(hex).ok_or(CORRUPT)).collect()
 }
 
 fn digest(line: &Line, key: &str) -> std::result::Result<Option<Digest>, Flaw> {

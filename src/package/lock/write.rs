@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::line::Line;
-use super::{FORMAT_VERSION, Holder, Holding, Lock, Pin, Place};
+use super::{FORMAT_VERSION, Holder, Holding, Lock, NOTHING, Pin, Place};
 use crate::fragment::Fragment;
 use crate::meaning::{Record, keys_of};
 use crate::package::{Kind, PackageId};
+use crate::sha256::Digest;
 use crate::text::with_slashes;
 
 const HEADER: &str = "\
@@ -64,7 +65,8 @@ impl Lock {
     fn host_lines(&self) -> Vec<Line> {
         let mut lines = Vec::new();
         for (holder, skip) in &self.installs {
-            lines.push(line_of(*holder));
+            let made_from = self.made_from.get(holder).map(Digest::hex);
+            lines.push(line_of(*holder).with("made-from", made_from));
             lines.extend(skip.iter().map(|surface| line_of(*holder).with("skip", surface.name())));
         }
         for earlier in &self.earlier {
@@ -131,6 +133,12 @@ fn pin_line(pin: &Pin) -> Line {
         .with("content", pin.content.hex())
         .with("request", pin.request.hex())
         .with("parent", pin.parent.map(PackageId::name))
+        .with("consent", pin.consent.as_ref().map(consent))
+}
+
+fn consent(digests: &BTreeSet<Digest>) -> String {
+    let all: Vec<_> = digests.iter().map(Digest::hex).collect();
+    if all.is_empty() { NOTHING.into() } else { all.join(",") }
 }
 
 fn line_of((host, package): Holder) -> Line {
@@ -159,5 +167,6 @@ fn place_line(holder: Holder, place: &Place) -> Line {
 
 fn with_digests(line: Line, record: &Record) -> Line {
     let line = line.with("bytes", record.bytes.map(|digest| digest.hex()));
-    line.with("meaning", record.meaning().map(|digest| digest.hex()))
+    let line = line.with("meaning", record.meaning().map(|digest| digest.hex()));
+    line.with("runs", record.is_program.then_some("yes"))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::node::Node;
-use crate::package::source::{Address, inner_path, is_reference};
+use crate::package::source::{Address, bare_address, inner_path, is_reference};
 use crate::package::{PackageId, check_name};
 use crate::refusal::Result;
 use crate::sha256::Digest;
@@ -137,10 +137,7 @@ impl Dependency {
     }
 
     pub fn has_source_of(&self, other: &Self) -> bool {
-        let bare = |url: &Option<String>| {
-            url.as_ref().map(|url| url.trim_end_matches('/').trim_end_matches(".git").to_string())
-        };
-        bare(&self.git) == bare(&other.git)
+        self.git.as_deref().map(bare_address) == other.git.as_deref().map(bare_address)
             && self.path == other.path
             && self.plugin == other.plugin
     }

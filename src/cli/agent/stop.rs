@@ -1,0 +1,58 @@
+//! How a command ends that has changed nothing.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::json;
+use super::report::remedy;
+use super::screen::wrap;
+use crate::cli::output;
+use crate::engine::Engine;
+use crate::refusal::Refusal;
+
+pub const WRONG_USAGE: u8 = 2;
+
+/// Why a command ends before it has changed anything.
+pub enum Stop {
+    Refused(Refusal),
+    Usage(String),
+    BackedOut,
+    Failed(anyhow::Error),
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<anyhow::Error> for Stop {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub fn stop(engine: &Engine, verb: &str, as_json: bool, stop: Stop) -> Result<ExitCode> {
+    let (message, code) = match stop {
+        Stop::Failed(error) => return Err(error),
+        Stop::BackedOut => {
+            output::warning("nothing was changed");
+            return Ok(ExitCode::SUCCESS);
+        }
+        Stop::Usage(message) => (message, ExitCode::from(WRONG_USAGE)),
+        Stop::Refused(refusal) => {
+            let next = remedy(&refusal, engine.environment, &format!("lwc agent {verb}"), " again");
+            let next = wrap(&format!("Nothing was changed. {next}"), 2);
+            (format!("{}\n  {next}", refusal.describe(engine.environment)), ExitCode::FAILURE)
+        }
+    };
+    if as_json {
+        let mut document = json::document(Vec::new(), engine);
+        document["error"] = json!(message);
+        output::json(&document)?;
+    }
+    output::error(&message);
+    Ok(code)
+}
