@@ -5,7 +5,7 @@
 pub mod edit;
 #[path = "../src/fragment.rs"]
 pub mod fragment;
-#[path = "../src/sha256.rs"]
+#[path = "../src/util/sha256.rs"]
 pub mod sha256;
 
 pub fn structured(bytes: &[u8], format: fragment::Format) {

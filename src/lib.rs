@@ -11,29 +11,23 @@ mod explore;
 mod fragment;
 mod git;
 mod hook;
-mod interned;
 mod launcher;
 mod mcp;
 mod meaning;
 mod memory;
-mod nearest;
 mod package;
-mod parallel;
 mod platform;
 mod receipt;
 mod refusal;
-mod regular_file;
-mod search_queue;
 mod secret;
-mod sent_json;
-mod sha256;
-mod stamp;
 mod supply;
 mod targets;
-mod text;
+mod util;
 mod web;
 
 use std::process::ExitCode;
+
+use util::{interned, nearest, parallel, regular_file, sent_json, sha256, stamp, text};
 
 /// Runs `lwc` with the arguments and environment of this process.
 pub fn run() -> ExitCode {

@@ -11,6 +11,7 @@ mod corpus;
 mod deadline;
 mod notes;
 mod query;
+mod queue;
 mod rank;
 mod relate;
 mod tool;
@@ -32,6 +33,7 @@ use query::Query;
 use rank::pages::PageMatches;
 
 pub use deadline::Cancel;
+pub use queue::SearchQueue;
 pub use tool::{MemoryScope, SearchMode, SearchRequest, View, tool_definition};
 pub use workspace::Workspace;
 

@@ -21,9 +21,8 @@ use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
 
 use crate::environment::Environment;
-use crate::explore::{self, SearchRequest, Workspace};
+use crate::explore::{self, SearchQueue, SearchRequest, Workspace};
 use crate::package::builtin::LWC;
-use crate::search_queue::SearchQueue;
 use roots::{ClientRoots, Roots};
 
 pub struct Settings {

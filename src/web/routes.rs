@@ -12,8 +12,7 @@ use serde_json::{Value, json};
 use super::gate::Gate;
 use super::pages;
 use super::reply::{self, HttpError, Reply};
-use crate::explore::{self, SearchRequest, Workspace};
-use crate::search_queue::SearchQueue;
+use crate::explore::{self, SearchQueue, SearchRequest, Workspace};
 
 /// Room for the longest query, even if JSON spells each of its characters in twelve bytes.
 const MAX_BODY_BYTES: usize = 2 << 20;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use tokio::sync::Semaphore;
 
-use crate::explore::{Answer, Cancel, Explorer, SearchRequest, Workspace};
+use super::{Answer, Cancel, Explorer, SearchRequest, Workspace};
 
 /// One search already uses every core; a second keeps a quick call from waiting on a slow one.
 const AT_ONCE: usize = 2;
