@@ -241,7 +241,8 @@ impl Engine<'_> {
             if package.pin.is_none() || *fetching == Fetching::Pinned {
                 self.fail(cause);
             } else if let Some(part) = lacking {
-                let text = format!("{} (`{}`: {})", cause.cause, part.name, part.state.name());
+                let text =
+                    format!("{}, and `{}` is not as the lock has it", cause.cause, part.name);
                 self.fail(&Refusal { cause: text, ..cause.clone() });
             } else if matches!(*fetching, Fetching::Anew(_)) {
                 let cause = cause.describe(self.environment);

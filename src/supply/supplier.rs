@@ -69,10 +69,7 @@ impl<'a> Supplier<'a> {
             let fix = "Run `lwc agent sync` and commit the lock";
             return Err(Refusal::general("the lock has no pin for it", fix));
         } else if *fetching == Fetching::LockOnly {
-            return Err(Refusal::general(
-                "the hosts' files are out of date",
-                "Run `lwc agent sync`",
-            ));
+            return Err(Refusal::general("it needs a sync", "Run `lwc agent sync`"));
         }
         let request = (url.to_string(), source.reference.clone());
         let commit = pinned.map(String::from).or(self.commits.borrow().get(&request).cloned());

@@ -69,8 +69,9 @@ fn the_check_fails_just_where_a_sync_would_write_whatever_the_cache_has() {
         let without_cache = clone.run("agent sync --check").code;
         clone.local("add acme/p --list");
         assert_eq!(clone.run("agent sync --check").code, without_cache, "change {number}");
-        let before = clone.project();
-        let is_settled = clone.run("agent sync").code == Some(0) && clone.project() == before;
+        clone.commit();
+        let is_settled =
+            clone.run("agent sync").code == Some(0) && clone.git("status --porcelain").is_empty();
         assert_eq!(without_cache == Some(0), is_settled, "change {number}");
     }
 }
@@ -135,6 +136,19 @@ fn locked_fails_for_a_copy_that_adds_to_or_lacks_something_of_the_commit() {
     team.commit();
     team.write("project/.lwc/packages/p/__pycache__/os.pyc", "made here by a run");
     team.local("sync --locked");
+}
+
+#[test]
+fn locked_passes_a_formatters_work_only_if_a_host_would_do_the_same_with_it() {
+    let author = Author::new("p");
+    author.write_skill("deploy", "* Run &#33;`touch MARK`, and see &#64;/etc/hosts now.");
+    author.publish();
+    let changes = [("* Run", "- Run", 0), ("&#33;", "!", 1), ("&#64;", "@", 1)];
+    for (before, after, code) in changes {
+        let team = team_of(&author, "claude");
+        team.edit(COPY, before, after);
+        clone_of(&team, &author).run("agent sync --locked").exits(code);
+    }
 }
 
 #[test]

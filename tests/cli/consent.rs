@@ -34,6 +34,13 @@ fn guarded_by(author: &Author) -> Sandbox {
     team
 }
 
+/// A clone's first sync fills its cache, so only the project is compared.
+fn assert_sync_changes_nothing(clone: &Sandbox) {
+    let before = clone.project();
+    clone.local("sync");
+    assert_eq!(clone.project(), before);
+}
+
 #[test]
 fn allow_in_the_manifest_is_no_yes_until_the_lock_has_it() {
     let author = Author::of_plugin("p", &[(HOOKS, &hooks_json("SessionStart", "echo NEW"))]);
@@ -53,13 +60,13 @@ fn allow_in_the_manifest_is_no_yes_until_the_lock_has_it() {
         team.local("sync --yes").says("echo NEW");
         let clone = team.clone_with("");
         author.known_to(&clone);
-        clone.assert_settled("sync");
+        assert_sync_changes_nothing(&clone);
     }
 }
 
 #[test]
 fn taking_a_further_part_by_hand_needs_a_yes_and_dropping_one_does_not() {
-    let servers = r#"{"one": {"command": "first"}, "two": {"command": "second"}}"#;
+    let servers = r#"{"one": {"command": "run-one"}, "two": {"command": "run-two"}}"#;
     let author = Author::of_plugin("p", &[(".mcp.json", servers)]);
     let team = team_with(&[&author]);
     team.local("add acme/p --host claude --allow servers --only one,deploy");
@@ -69,7 +76,7 @@ fn taking_a_further_part_by_hand_needs_a_yes_and_dropping_one_does_not() {
     team.local("remove one");
     team.edit(MANIFEST, "allow = [\"servers\"]", "");
     team.local("sync");
-    assert!(!team.holds("first") && !team.holds("second"));
+    assert!(!team.holds("run-one") && !team.holds("run-two"));
 }
 
 #[test]
@@ -87,7 +94,7 @@ fn a_pin_lasts_through_an_uninstall_other_hosts_and_a_renamed_table() {
         let (_author, team) = allowed_and_moved();
         step(&team);
         team.local("sync");
-        assert!(team.holds("OLD") && !team.holds("NEW"));
+        assert!(team.holds("echo+OLD") && !team.holds("echo+NEW"));
     }
 }
 
@@ -226,11 +233,11 @@ fn a_pin_of_the_last_release_is_consent_to_what_it_lists_and_gains_nothing() {
     let clone = team.clone_with("");
     author.known_to(&clone);
     clone.local("sync --check");
-    clone.assert_settled("sync");
+    assert_sync_changes_nothing(&clone);
     clone.local("remove review");
     clone.local("uninstall all");
     clone.local("sync");
-    assert!(clone.skills() == ["deploy"] && clone.holds("OLD") && clone.has(COPY));
+    assert!(clone.skills() == ["deploy"] && clone.holds("echo+OLD") && clone.has(COPY));
     clone.local("list").says("`lwc agent update` brings them");
     clone.local("update");
     assert_eq!(clone.skills(), ["deploy", "newly-carried"]);

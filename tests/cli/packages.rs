@@ -316,7 +316,7 @@ fn each_plugin_of_a_marketplace_becomes_a_package() {
     elsewhere.write_skill("distant", "Two.");
     elsewhere.publish();
     let clone = team.clone_with("");
-    [market, elsewhere].iter().for_each(|author| author.known_to(&clone));
+    [&market, &elsewhere].iter().for_each(|author| author.known_to(&clone));
     clone.local("sync --locked");
     clone.local("remove one");
     assert_eq!(clone.skills(), ["distant", "review"]);

@@ -16,7 +16,7 @@ use super::table::{Backup, Fate, Occasion, brings_back_a_secret, fate};
 use super::tracked::{Editor, Effect, Ending};
 use crate::edit::{Held, Likeness};
 use crate::engine::request::{Action, Note, Request, Thing, Verb};
-use crate::fragment::{Fragment, Location};
+use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::meaning::{Fit, Record};
 use crate::package::{Kind, PackageId, whole_copy_path};
 use crate::receipt::{Claim, InstallId, Original, Provenance, Store};
@@ -166,12 +166,13 @@ impl Applier<'_> {
     fn confirm(&mut self, Placing { placed, standing }: &Placing) {
         let settles = self.survey.has_unsettled_lock() && matches!(standing, Ok(Standing::Current));
         // Its old surface may have left, or have moved to another file.
+        let surface = self.surface_of(placed);
         let is_misfiled = self.survey.owners_of(placed).any(|id| self.duties.contains_key(&id))
-            && placed.claim(self.plan).is_some_and(|claim| claim.surface != placed.surface);
+            && placed.claim(self.plan).is_some_and(|claim| claim.surface != surface);
         let Some(file) = placed.file().ok().filter(|_| settles || is_misfiled) else { return };
         let Some(claim) = self.plan.receipts.claim_mut(file, placed.fragment()) else { return };
         // A fragment that serves several surfaces is filed under one that stays.
-        claim.surface = placed.surface;
+        claim.surface = surface;
         if settles && claim.locked.is_some() {
             claim.record = placed.record.clone();
             claim.locked = Some(placed.record.clone());
@@ -371,6 +372,16 @@ impl Applier<'_> {
         placed.is_lwcs_own() && owners.any(|owner| self.survey.is_newer(self.plan, owner))
     }
 
+    /// The surface that a slot is filed under. Where packages share a slot, such as a file's
+    /// `version`, the last of them decides, also in a command that does not act on that package.
+    fn surface_of(&self, placed: &PlacedFragment) -> SurfaceKind {
+        let decides = |owner: &InstallId| {
+            owner.package > placed.purpose.package && !self.duties.contains_key(owner)
+        };
+        let known = placed.claim(self.plan).filter(|claim| claim.owners.iter().any(decides));
+        known.map_or(placed.surface, |claim| claim.surface)
+    }
+
     /// Records that the slot holds `record`, for these installs too.
     fn record(
         &mut self,
@@ -399,7 +410,7 @@ impl Applier<'_> {
             .unwrap_or(record);
         let owners = known.map(|known| known.owners.clone()).unwrap_or_default();
         let mut claim = Claim {
-            surface: placed.surface,
+            surface: self.surface_of(placed),
             name: placed.purpose.name.clone(),
             owners,
             provenance,

@@ -11,6 +11,7 @@ use super::table::{Backup, backup_for};
 use crate::edit::{Found, Held, Likeness};
 use crate::fragment::{FileCopy, Fragment};
 use crate::meaning::{Fit, Record, adapted_commands, first_edition_digest, with_commands};
+use crate::package::load::acts_alike;
 use crate::package::{PackageId, history};
 use crate::receipt::Claim;
 use crate::refusal::{Refusal, Remedy, Result};
@@ -78,7 +79,7 @@ pub fn judge(plan: &Plan, placed: &PlacedFragment) -> Result<Standing> {
     }
     // Someone else's server with more variables is another server.
     let may_be_extended = claim.is_some() || placed.purpose.server.is_none();
-    if may_be_extended && placed.record.fit(&found.held, placed.language()) != Fit::None {
+    if may_be_extended && is_as_wanted(&found, placed) {
         return Ok(Standing::Current);
     }
     if placed.is_lwcs_own()
@@ -92,6 +93,17 @@ pub fn judge(plan: &Plan, placed: &PlacedFragment) -> Result<Standing> {
         refusal.remedy = Remedy::Rename(name.clone());
     }
     Ok(Standing::Foreign(refusal.into()))
+}
+
+/// A formatter's work is no edit, as long as it changes nothing that a host would run or read.
+fn is_as_wanted(found: &Found, placed: &PlacedFragment) -> bool {
+    let is_markdown = placed.path.extension().is_some_and(|ending| ending == "md");
+    match (placed.record.fit(&found.held, placed.language()), &found.held) {
+        (Fit::InMeaning, Held::Bytes(held)) if is_markdown => {
+            acts_alike(&String::from_utf8_lossy(held), &placed.fragment().text())
+        }
+        (fit, _) => fit != Fit::None,
+    }
 }
 
 fn rewrite(copy: &Fragment) -> Standing {

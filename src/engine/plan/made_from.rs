@@ -43,7 +43,8 @@ pub fn digest(plan: &Plan, survey: &Survey, package: &Package) -> Option<Digest>
         surfaces.extend(locked.filter(|part| part.package == package.id).map(|part| part.surface));
     }
     let name = |path: &Path| with_slashes(path.strip_prefix(survey.site.root).unwrap_or(path));
-    let mut facts = vec![json!([pin.commit, pin.plugin_commit, pin.request])];
+    // The commit is left out, as most commits of a marketplace leave a given plugin as it was.
+    let mut facts = vec![json!([pin.content, pin.request, pin.consent])];
     for host in survey.hosts.iter() {
         let Some(skip) = setup.skip_for(host.target.id(), package.id) else { continue };
         facts.push(json!([host.target.id(), skip]));

@@ -1,6 +1,7 @@
 //! Reads the parts that a manifest names. `loader` decides which files may be read, and each kind
 //! of part has a file of its own here.
 
+mod behaviour;
 mod document;
 mod folder;
 mod glob;
@@ -14,6 +15,7 @@ mod skill;
 mod text;
 mod vetting;
 
+pub use behaviour::acts_alike;
 pub use document::{command, is_document, parse as parse_document, stem, subagent};
 pub use folder::{is_litter, whole_folder};
 pub use glob::{expand, is_glob, paths_of};
