@@ -23,6 +23,11 @@ impl Obstacle {
         Self { awaits_approval: false, cause: cause.into(), fix: fix.into() }
     }
 
+    /// This key keeps the host from running hooks.
+    pub fn hooks_off(key: &str, file: &str) -> Self {
+        Self::blocker(format!("{file} switches hooks off"), format!("Change `{key}` there."))
+    }
+
     /// The user has switched off one of our surfaces with this key.
     pub fn setting(key: &str, file: &str) -> Self {
         Self::blocker(

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::check::Obstacle;
 use super::site::Site;
 use crate::fragment::{Format, Location};
 
@@ -31,6 +32,22 @@ impl<'a> Layers<'a> {
     pub fn switched(&self, keys: &[&str], position: bool) -> Option<String> {
         let (file, value) = self.values(keys).next()?;
         (value == position).then(|| self.site.display(file))
+    }
+
+    /// For a switch that keeps the host from running any hook while it is at `position`.
+    pub fn hooks_off(&self, keys: &[&str], position: bool) -> Option<Obstacle> {
+        Some(Obstacle::hooks_off(&keys.join("."), &self.switched(keys, position)?))
+    }
+
+    /// For a list of single hooks that the host is not to run. `is_ours` tells an item that names
+    /// one of a team's.
+    pub fn hook_listed_off(
+        &self,
+        keys: &[&str],
+        is_ours: impl Fn(&str) -> bool,
+    ) -> Option<Obstacle> {
+        let (file, _) = self.values(keys).find(|(_, list)| strings(list).any(&is_ours))?;
+        Some(Obstacle::hooks_off(&keys.join("."), &self.site.display(file)))
     }
 
     /// The name of a file whose list has one of `items`. Lists add up across files.

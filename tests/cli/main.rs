@@ -17,6 +17,7 @@ mod doctor_servers;
 mod exactly_once;
 mod explore;
 mod graph;
+mod guard_switches;
 mod guards;
 mod honest_answers;
 mod hook;

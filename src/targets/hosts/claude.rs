@@ -182,8 +182,7 @@ impl AgentTarget for Claude {
     }
 
     fn outside_limits(&self, site: &Site, server: &str) -> OutsideLimits {
-        let settings =
-            Layers::new(site, Json, &PROJECT_SETTINGS, self.config_dir(site).join("settings.json"));
+        let settings = settings(site);
         let prefix = tool_rule(server, "");
         let whole = [prefix.trim_end_matches('_'), &format!("{prefix}*"), "mcp__*"];
         let toggled = site.setting(
@@ -216,21 +215,21 @@ impl AgentTarget for Claude {
         call.input["cursor_version"].is_null() && call.input["source"] != "new"
     }
 
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        Vec::from_iter(settings(site).hooks_off(&["disableAllHooks"], true))
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        let settings =
-            Layers::new(site, Json, &PROJECT_SETTINGS, self.config_dir(site).join("settings.json"));
+        let settings = settings(site);
         let server = format!("mcp__{}", site.lwc.name);
         let rules = [&permission(site), &server, &format!("{server}__*"), "mcp__*"];
-        let hooks_off = settings.switched(&["disableAllHooks"], true).map(|file| {
-            Obstacle::blocker(format!("{file} switches hooks off"), "Remove `disableAllHooks`.")
-        });
         let denied = settings.listing(&DENIALS, &rules).map(|file| {
             Obstacle::blocker(
                 format!("{file} denies the tool"),
                 "Remove the rule from `permissions.deny`.",
             )
         });
-        [hooks_off, denied, hidden_from_above(site)].into_iter().flatten().collect()
+        self.guard_switches(site).into_iter().chain(denied).chain(hidden_from_above(site)).collect()
     }
 
     fn warnings(&self, site: &Site) -> Vec<String> {
@@ -273,6 +272,10 @@ impl AgentTarget for Claude {
 fn rules(site: &Site, folder: &Path) -> Reading {
     let in_folders = Source::new(site.root.into(), Form::InFolders(&["CLAUDE.md"])).if_present();
     Reading::translated(folder.join("rules"), &rule::COMMON).and([in_folders]).following_imports()
+}
+
+fn settings<'a>(site: &'a Site<'a>) -> Layers<'a> {
+    Layers::new(site, Json, &PROJECT_SETTINGS, Claude.config_dir(site).join("settings.json"))
 }
 
 fn user_file(site: &Site) -> PathBuf {

@@ -155,6 +155,13 @@ impl AgentTarget for Codex {
         McpClient::text_only(|name| name == "codex-mcp-client")
     }
 
+    /// `codex_hooks` is the older name of the feature.
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        let settings = settings(site);
+        let is_off = |name| settings.hooks_off(&["features", name], false);
+        ["hooks", "codex_hooks"].into_iter().filter_map(is_off).collect()
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
         let untrusted = (site.location == Location::Local && !trusts_project(site))
             .then(|| Obstacle::approval("Codex does not trust the project yet", TRUST_PROJECT));
@@ -267,8 +274,8 @@ fn hook_obstacle(site: &Site) -> Option<Obstacle> {
     let review = records(site, &["hooks", "state"])
         .find(|(key, _)| key.strip_suffix(&position).is_some_and(|path| same_file(path, &file)))
         .map_or(Value::Null, |(_, review)| review);
-    if let Some(file) = settings(site).switched(&["features", "hooks"], false) {
-        Some(Obstacle::blocker(format!("{file} switches hooks off"), "Remove `features.hooks`."))
+    if let Some(switch) = Codex.guard_switches(site).pop() {
+        Some(switch)
     } else if review["enabled"] == false {
         Some(Obstacle::blocker("the hook is switched off", "Enable it under `/hooks`."))
     } else {

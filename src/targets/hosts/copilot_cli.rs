@@ -133,13 +133,24 @@ impl AgentTarget for CopilotCli {
         readiness.map_or(json!({}), |text| json!({"additionalContext": text})).to_string()
     }
 
-    fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        let project = [".github/copilot/settings.local.json", ".github/copilot/settings.json"];
+    /// It obeys Claude Code's switch in a project too, and each file of hooks has one of its own.
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        const SWITCH: &str = "disableAllHooks";
+        let project = [
+            ".github/copilot/settings.local.json",
+            ".github/copilot/settings.json",
+            ".claude/settings.local.json",
+            ".claude/settings.json",
+        ];
         let settings =
             Layers::new(site, Jsonc, &project, self.config_dir(site).join("settings.json"));
-        Vec::from_iter(settings.switched(&["disableAllHooks"], true).map(|file| {
-            Obstacle::blocker(format!("{file} switches hooks off"), "Remove `disableAllHooks`.")
-        }))
+        let folder = site.by_location(self.config_dir(site), site.root.join(".github"));
+        let hooks = Layers::new(site, Jsonc, &[], copilot::hooks(site, &folder).path);
+        [settings, hooks].iter().filter_map(|files| files.hooks_off(&[SWITCH], true)).collect()
+    }
+
+    fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
+        self.guard_switches(site)
     }
 
     fn files_not_taken(&self, site: &Site) -> Vec<(PathBuf, &'static str)> {

@@ -6,10 +6,11 @@ use crate::fragment::Format::Jsonc;
 use crate::fragment::SurfaceKind::*;
 use crate::package::server::Field;
 use crate::targets::dialect::{Options, Spelling};
+use crate::targets::layers::Layers;
 use crate::targets::translation::command::CommandForm;
 use crate::targets::{
-    AgentTarget, Dialect, McpClient, Reading, Servers, Site, Source, Surface, SurfaceMode,
-    Surfaces, copilot,
+    AgentTarget, Dialect, McpClient, Obstacle, Reading, Servers, Site, Source, Surface,
+    SurfaceMode, Surfaces, copilot,
 };
 
 const MCP: &str = "https://code.visualstudio.com/docs/agent-customization/mcp-servers";
@@ -71,6 +72,14 @@ impl AgentTarget for CopilotVscode {
                 .any(|edition| name.starts_with(edition))
         };
         Some(McpClient { matches, text_only: true, max_chars: Some(8_192) })
+    }
+
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        let user = self.config_dir(site).join("settings.json");
+        let settings = Layers::new(site, Jsonc, &[".vscode/settings.json"], user);
+        let switches: [&[&str]; 2] =
+            [&["chat.useHooks"], &["chat.hookFilesLocations", ".github/hooks"]];
+        switches.iter().filter_map(|keys| settings.hooks_off(keys, false)).collect()
     }
 
     fn files_not_taken(&self, site: &Site) -> Vec<(PathBuf, &'static str)> {

@@ -8,6 +8,7 @@ use crate::package::server::Field;
 use crate::targets::dialect::{Options, Scopes, Spelling, Switch, Unit};
 use crate::targets::hook::session_start;
 use crate::targets::hooks::{self, HookDialect, Layout};
+use crate::targets::layers::Layers;
 use crate::targets::listing::state_of;
 use crate::targets::server_switch::switched_off;
 use crate::targets::tool_names::ToolNames;
@@ -125,6 +126,19 @@ impl AgentTarget for Droid {
 
     fn hook_dialect(&self) -> Option<&'static HookDialect> {
         Some(&HOOKS)
+    }
+
+    /// The switch stands beside the events, in any file that can hold them.
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        let folder = top_folder(site).join(".factory");
+        let places: [(&str, &[&str]); 3] = [
+            ("hooks.json", &["hooksDisabled"]),
+            ("hooks/hooks.json", &["hooksDisabled"]),
+            ("settings.json", &["hooks", "hooksDisabled"]),
+        ];
+        let is_off =
+            |(file, keys)| Layers::new(site, Jsonc, &[], folder.join(file)).hooks_off(keys, true);
+        places.into_iter().filter_map(is_off).collect()
     }
 
     /// Switching off a project's server puts a copy of it in the user's file.

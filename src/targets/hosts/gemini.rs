@@ -180,6 +180,15 @@ impl AgentTarget for Gemini {
         listed_off(site, &folder.join("settings.json"), server, &format!("mcp_{server}_"))
     }
 
+    /// `hooksConfig.disabled` names a hook by its command line.
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        let settings = settings(site);
+        let one = settings.hook_listed_off(&["hooksConfig", "disabled"], |line| {
+            line.contains(" agent hook --name ")
+        });
+        settings.hooks_off(&["hooksConfig", "enabled"], false).into_iter().chain(one).collect()
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
         let (ours, settings) = (site.lwc, settings(site));
         let hook = ours.hook_command(self.id(), "SessionStart");

@@ -9,7 +9,7 @@ use crate::fragment::SurfaceKind::*;
 use crate::targets::dialect::{Options, Scopes, Switch};
 use crate::targets::hooks::{self, HookDialect, Layout};
 use crate::targets::instructions::own_text;
-use crate::targets::layers::strings;
+use crate::targets::layers::{Layers, strings};
 use crate::targets::opencode_family::{self, DIALECT};
 
 use crate::targets::{
@@ -130,6 +130,14 @@ impl AgentTarget for OpenCode {
 
     fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
         bridge::hook_reply(readiness)
+    }
+
+    /// OpenCode 2 drops a plugin whose id stands in `plugins` after a dash.
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        let is_ours = |item: &str| item.starts_with("-lwc-hook.");
+        let is_off =
+            |file| Layers::new(site, Jsonc, &[], file).hook_listed_off(&["plugins"], is_ours);
+        config_files(site).into_iter().filter_map(is_off).collect()
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use globset::Glob;
 use serde_json::{Map, Value};
 
 use crate::fragment::Format::Json;
@@ -11,7 +12,7 @@ use crate::package::server::Field;
 use crate::platform;
 use crate::targets::dialect::{Inheritance, Options, Scopes, Spelling, Switch, Unit};
 use crate::targets::hooks::{self, HookDialect, Layout};
-use crate::targets::layers::strings;
+use crate::targets::layers::{Layers, strings};
 use crate::targets::tool_names::ToolNames;
 use crate::targets::translation::command::CommandForm;
 
@@ -170,6 +171,24 @@ impl AgentTarget for Pi {
 
     fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
         bridge::hook_reply(readiness)
+    }
+
+    /// `extensions` drops a file by its path after `-`, or by a pattern after `!`.
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        let folder = site.by_location(self.config_dir(site), site.root.join(".pi"));
+        let bridges: Vec<_> = site.list(&folder.join("extensions"));
+        let names = bridges.iter().filter_map(|file| file.file_name()?.to_str());
+        let names: Vec<_> = names.filter(|name| name.starts_with("lwc-hook.")).collect();
+        let drops_one = |item: &str| {
+            let Some(pattern) = item.strip_prefix(['-', '!']) else { return false };
+            let Ok(glob) = Glob::new(pattern.trim_start_matches("./")) else { return false };
+            let glob = glob.compile_matcher();
+            names
+                .iter()
+                .any(|name| glob.is_match(name) || glob.is_match(format!("extensions/{name}")))
+        };
+        let settings = Layers::new(site, Json, &[], folder.join("settings.json"));
+        Vec::from_iter(settings.hook_listed_off(&["extensions"], drops_one))
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {

@@ -202,6 +202,10 @@ impl AgentTarget for Qwen {
         listed_off(site, &folder.join("settings.json"), server, &format!("mcp__{server}__"))
     }
 
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        Vec::from_iter(settings(site).hooks_off(&["disableAllHooks"], true))
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
         let (ours, settings) = (site.lwc, settings(site));
         let found = [
