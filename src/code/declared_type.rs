@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::line_heuristics::is_comment;
 use super::lines::Lines;
-use super::role::is_among;
+use crate::text::is_among;
 
 /// These hand every call on to the type in their brackets.
 const WRAPPERS: &str = "Optional Option Box Rc Arc Final ClassVar unique_ptr shared_ptr";

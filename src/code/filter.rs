@@ -4,9 +4,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use super::role::Role;
-use super::{notebook, secrets, shebang};
-use crate::regular_file;
+use super::{notebook, shebang};
 use crate::text::{self, Decoded};
+use crate::{regular_file, secret};
 
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
 /// With its outputs. Its cells have the limit of any source.
@@ -56,7 +56,7 @@ pub fn read(path: &Path, name: &str) -> Result<String, Skipped> {
 pub fn read_if(path: &Path, name: &str, wanted: impl FnOnce(&str) -> bool) -> FileText {
     let file_name = name.rsplit('/').next().unwrap_or(name).to_ascii_lowercase();
     // `bin/reset_password` is code if its first line says so.
-    let is_named_as_a_secret = secrets::are_likely_in(name);
+    let is_named_as_a_secret = secret::files::are_likely_in(name);
     if is_named_as_a_secret && file_name.contains('.') || is_made_by_a_tool(&file_name) {
         return FileText::skipped(Skipped::Unfit);
     }
@@ -101,7 +101,7 @@ pub fn read_if(path: &Path, name: &str, wanted: impl FnOnce(&str) -> bool) -> Fi
         read.is_generated = is_minified(&text, &file_name) || says_generated(&text);
         let typed_name = read.typed_name(name);
         let kept = (!read.is_generated)
-            .then(|| secrets::without_private_keys(text.into_owned(), &typed_name));
+            .then(|| secret::files::without_private_keys(text.into_owned(), &typed_name));
         read.text = kept.flatten().ok_or(Skipped::Unfit);
     }
     read

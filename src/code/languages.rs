@@ -409,3 +409,13 @@ impl Language {
         Self::of(path).map_or("", |language| language.family)
     }
 }
+
+#[test]
+fn every_file_that_is_parsed_counts_as_source() {
+    for extension in LANGUAGES.iter().flat_map(|language| language.extensions) {
+        assert!(
+            crate::util::source_files::is_source_file(&format!("a.{extension}")),
+            "{extension}"
+        );
+    }
+}

@@ -1,6 +1,7 @@
 //! What a file is for, judged by its path.
 
-use super::language::Language;
+use crate::text::is_among;
+use crate::util::source_files::is_source_file;
 
 /// In the order in which a reader would want them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,10 +16,6 @@ pub enum Role {
     Vendored,
 }
 
-/// Source that is searched and not parsed.
-const OTHER_SOURCE: &str = "pl pm r jl ex exs erl hs ml mli clj cljs \
-    zig nim m mm fs vb groovy sol zsh fish ps1 sql astro elm cr d v sv vhd cu \
-    f90 asm s y l proto graphql tf nix el tcl pyx css scss less html erb";
 const DOCS: &str = "md mdx markdown rst adoc txt tex pod rdoc org 1 po";
 
 impl Role {
@@ -34,7 +31,7 @@ impl Role {
         let under = |names: &str| folders.split('/').any(|folder| is_among(folder, names));
         let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
         let lower_stem = stem.to_ascii_lowercase();
-        let is_source = Self::is_source_file(file);
+        let is_source = is_source_file(file);
         let is_prose = is_among(extension, DOCS) && !matches!(stem, "CMakeLists" | "requirements");
         if under(
             "vendor vendored _vendor third_party third-party thirdparty 3rdparty deps pods node_modules site-packages",
@@ -63,21 +60,16 @@ impl Role {
         }
     }
 
-    pub fn is_source_file(path: &str) -> bool {
-        Language::of(path).is_some()
-            || path.rsplit_once('.').is_some_and(|(_, end)| is_among(end, OTHER_SOURCE))
-    }
-
     /// Neither source nor prose, in whichever folder it lies.
     pub fn holds_settings(path: &str) -> bool {
         let is_prose = path.rsplit_once('.').is_some_and(|(_, end)| is_among(end, DOCS));
-        !is_prose && !Self::is_source_file(path)
+        !is_prose && !is_source_file(path)
     }
 
     /// Source, prose or settings.
     pub fn has_known_extension(path: &str) -> bool {
         const SETTINGS: &str = "md rst txt toml yaml yml json xml ini cfg gradle";
-        Self::is_source_file(path)
+        is_source_file(path)
             || path.rsplit_once('.').is_some_and(|(_, end)| is_among(end, SETTINGS))
     }
 
@@ -128,8 +120,4 @@ fn is_test(lower_folders: &str, stem: &str) -> bool {
         || ENDS.iter().any(|end| stem.ends_with(end))
         || stem.starts_with("test_")
         || stem == "tests"
-}
-
-pub fn is_among(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|known| known == word)
 }

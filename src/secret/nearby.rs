@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use super::named::looks_random;
-use super::{EXAMPLE_MARKS, Secret};
+use super::stand_ins::is_an_example;
+use super::words::looks_random;
+use super::{Evidence, PASSWORD, Secret};
 
 /// In small letters.
 const NAMES: [&str; 6] = ["passwords", "password", "passwd", "passphrase", "pwd", "pass"];
@@ -35,7 +36,7 @@ pub(super) fn ends_of_names(text: &str) -> impl Iterator<Item = usize> {
 /// In no order, and they may overlap.
 pub(super) fn find(text: &str) -> Vec<Secret> {
     let ranges = ends_of_names(text).filter_map(|end| random_word_after(text, end));
-    ranges.map(|range| Secret { kind: "a password", range }).collect()
+    ranges.map(|range| Secret::new(PASSWORD, range, Evidence::Likely)).collect()
 }
 
 fn random_word_after(text: &str, mut at: usize) -> Option<Range<usize>> {
@@ -53,7 +54,7 @@ fn random_word_after(text: &str, mut at: usize) -> Option<Range<usize>> {
         let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
         let is_called = bytes.get(at) == Some(&b'(') && !text[..start].ends_with(['"', '\'']);
         if has_both_cases && looks_random(word) && !is_called {
-            return (!EXAMPLE_MARKS.iter().any(|mark| word.contains(mark))).then_some(start..at);
+            return (!is_an_example(word)).then_some(start..at);
         }
     }
     None

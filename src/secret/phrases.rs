@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::named::{PASSWORD_ENDS, is_a_stand_in, looks_random, names_a_password};
-use super::{Secret, Setting, compiled, nearby};
+use super::names::{Name, PASSWORD_ENDS, is_in_name};
+use super::stand_ins::is_a_stand_in;
+use super::words::looks_random;
+use super::{Evidence, KEY, Origin, PASSWORD, Secret, compiled, nearby};
 
 /// The patterns' other words for a password.
 const OTHER_NAMES: [&str; 5] =
@@ -52,6 +54,13 @@ const IN_ADDRESSES: [&str; 4] = [
     r#":\\/\\/[\w.%-]*:([^\s"\\@]+)@"#,
 ];
 
+/// In a server's value every such place counts, even if it holds a word that is usual in examples.
+const LOGINS: [&str; 2] = [
+    r#"://[^\s/":]*:([^\s/"]+)@"#,
+    // Without a scheme: `user:PASSWORD@tcp(db)` and `user/PASSWORD@db:1521`.
+    r"(?:^|[\s=])[\w.-]+[:/]([^\s/@]+)@(?:tcp\(|//|[\w.-]+:[0-9]{2,5}\b)",
+];
+
 /// No longer token is sought, so a long line costs no more than many short ones.
 const MAX_TOKEN_BYTES: usize = 4096;
 
@@ -62,7 +71,7 @@ fn any_of(patterns: &[&str]) -> Regex {
 }
 
 /// In no order, and they may overlap.
-pub(super) fn find(text: &str, setting: Setting) -> Vec<Secret> {
+pub(super) fn find(text: &str, origin: Origin) -> Vec<Secret> {
     static ANY_TEXT: LazyLock<Regex> = LazyLock::new(|| any_of(&IN_ANY_TEXT));
     static SETTINGS: LazyLock<Regex> = LazyLock::new(|| any_of(&IN_SETTINGS));
     static ADDRESSES: LazyLock<Regex> = LazyLock::new(|| any_of(&IN_ADDRESSES));
@@ -73,15 +82,15 @@ pub(super) fn find(text: &str, setting: Setting) -> Vec<Secret> {
     let has_an_address = text.contains('@') && text.split_ascii_whitespace().any(may_be_a_login);
     let mut passwords: Vec<Range<usize>> = Vec::new();
     for (pattern, may_match) in [
-        (&SETTINGS, has_a_name && setting == Setting::Certain),
+        (&SETTINGS, has_a_name && origin == Origin::Settings),
         (&ANY_TEXT, has_a_name),
         (&ADDRESSES, has_an_address),
     ] {
-        let matches = may_match.then(|| pattern.captures_iter(text.as_bytes())).into_iter();
-        let groups = matches.flatten().filter_map(|all| all.iter().skip(1).flatten().next());
-        passwords.extend(groups.map(|group| group.range()));
+        if may_match {
+            passwords.extend(groups(pattern, text));
+        }
     }
-    if setting == Setting::Certain {
+    if origin == Origin::Settings {
         let mut start = 0;
         for line in text.split_inclusive('\n') {
             passwords.extend(after_space(line).map(|own| start + own.start..start + own.end));
@@ -90,9 +99,20 @@ pub(super) fn find(text: &str, setting: Setting) -> Vec<Secret> {
     }
     let is_real = |value: &str| !value.is_empty() && !is_a_stand_in(value);
     passwords.retain(|range| text.get(range.clone()).is_some_and(is_real));
-    let passwords = passwords.into_iter().map(|range| Secret { kind: "a password", range });
-    let tokens = bearer_tokens(text).map(|range| Secret { kind: "a key or token", range });
+    let passwords = passwords.into_iter().map(|at| Secret::new(PASSWORD, at, Evidence::Certain));
+    let tokens = bearer_tokens(text).map(|at| Secret::new(KEY, at, Evidence::Certain));
     passwords.chain(tokens).collect()
+}
+
+pub(super) fn logins(text: &str) -> Vec<Secret> {
+    static ANY_LOGIN: LazyLock<Regex> = LazyLock::new(|| any_of(&LOGINS));
+    let places = text.contains('@').then(|| groups(&ANY_LOGIN, text)).into_iter().flatten();
+    places.map(|at| Secret::new(PASSWORD, at, Evidence::Possible).labelled("password")).collect()
+}
+
+fn groups(pattern: &Regex, text: &str) -> impl Iterator<Item = Range<usize>> {
+    let matches = pattern.captures_iter(text.as_bytes());
+    matches.filter_map(|all| Some(all.iter().skip(1).flatten().next()?.range()))
 }
 
 fn bearer_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -111,8 +131,8 @@ fn after_space(line: &str) -> Option<Range<usize>> {
     let line = line.trim_end();
     let (name, value) = line.trim_start().trim_start_matches("ENV ").split_once([' ', '\t'])?;
     let value = value.trim_start();
-    let is_a_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
-        && names_a_password(name);
+    let is_a_name = name.chars().all(is_in_name)
+        && Name::of_a_credential(name).is_some_and(|name| name.is_password);
     let inner = value.trim_matches(['"', '\'']);
     // Gradle has `storePassword props.release`, which names a variable.
     let is_a_word =

@@ -7,5 +7,6 @@ pub mod parallel;
 pub mod regular_file;
 pub mod sent_json;
 pub mod sha256;
+pub mod source_files;
 pub mod stamp;
 pub mod text;

@@ -66,3 +66,8 @@ pub fn some_of(names: &[impl AsRef<str>]) -> String {
     }
     format!("{} and {} more", names[..SHOWN].join(", "), names.len() - SHOWN)
 }
+
+/// Whether `word` is one of `words`, which spaces part.
+pub fn is_among(word: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|known| known == word)
+}

@@ -57,6 +57,7 @@ mod reports;
 mod sandbox;
 mod search_limits;
 mod searched_files;
+mod secrets;
 mod shared_files;
 mod skills;
 mod sync;

@@ -80,8 +80,9 @@ fn hunks(before: &[u8], after: &[u8], shown: &dyn Fn(&str) -> String) -> String 
 /// The words of our fragments, and of their keys when joined by dots.
 struct Vocabulary<'a>(HashSet<&'a str>);
 
+/// `+` is the space of a hook's encoded command.
 fn is_separator(c: char) -> bool {
-    c.is_whitespace() || "\u{feff}{}[]\",:=.".contains(c)
+    c.is_whitespace() || "\u{feff}{}[]\",:=.+".contains(c)
 }
 
 impl<'a> Vocabulary<'a> {

@@ -8,6 +8,7 @@ use crate::code::{self, FileText, Language, Role, Skipped, SourceFile};
 use crate::explore::query::words::{self, Term};
 use crate::package::builtin::LWC;
 use crate::package::manifest;
+use crate::util::source_files::is_source_file;
 use crate::{secret, targets};
 
 pub struct Document {
@@ -58,7 +59,7 @@ impl Document {
         let typed_name = read.typed_name(&name);
         let FileText { text, is_not_utf8, .. } = read;
         let word_counts = match &text {
-            Ok(text) if Role::is_source_file(&typed_name) => WordCounts::of_source(text),
+            Ok(text) if is_source_file(&typed_name) => WordCounts::of_source(text),
             Ok(text) => WordCounts::of_text(text),
             Err(_) => WordCounts::default(),
         };

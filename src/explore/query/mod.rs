@@ -7,7 +7,8 @@ pub mod words;
 
 use std::ops::Range;
 
-use crate::code::{Role, is_among};
+use crate::code::Role;
+use crate::text::is_among;
 use question::SymbolName;
 use report::Report;
 pub use vocabulary::is_compound;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::words::{self, Term};
-use crate::code::is_among;
+use crate::text::is_among;
 
 /// Words that say nothing of the subject.
 pub const STOP_WORDS: &str = "a about also an and any are as at be been being but by can could did do \

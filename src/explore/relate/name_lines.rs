@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::code::{Language, Lines, Role, TypeHeader, line_heuristics};
+use crate::code::{Language, Lines, TypeHeader, line_heuristics};
+use crate::util::source_files::is_source_file;
 
 /// How far up a line of a type's header, or of a list of imports, looks for its start.
 const MAX_HEADER_REACH: usize = 4;
@@ -41,7 +42,7 @@ pub fn is_self(receiver: &str) -> bool {
 }
 
 pub fn name_lines(path: &str, lines: &Lines, name: &str, with_receivers: bool) -> Vec<NameLine> {
-    let (is_source, family) = (Role::is_source_file(path), Language::family_of(path));
+    let (is_source, family) = (is_source_file(path), Language::family_of(path));
     let mut found: Vec<NameLine> = Vec::new();
     for (line, before, _) in lines.mentions(name) {
         if found.last().is_none_or(|last| last.line != line) {

@@ -3,6 +3,7 @@
 use crate::code::{Lines, Role};
 use crate::explore::corpus::Sweep;
 use crate::explore::query::words::folded;
+use crate::util::source_files::is_source_file;
 
 /// Longer names are not written by people.
 const MAX_NAME_BYTES: usize = 120;
@@ -34,7 +35,7 @@ pub fn spelling(sweep: Sweep, asked: &str) -> NameCheck {
             if lines.naming(asked).next().is_some() {
                 return Some(None);
             }
-            let may_have_it = asked.len() <= MAX_NAME_BYTES && Role::is_source_file(path);
+            let may_have_it = asked.len() <= MAX_NAME_BYTES && is_source_file(path);
             let (distance, name, line) = may_have_it.then(|| nearest_in(lines, &folded))??;
             Some(Some((distance, Role::of(path), name, line)))
         },

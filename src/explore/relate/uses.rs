@@ -8,6 +8,7 @@ use crate::code::{Language, Lines, Outline, Role, line_heuristics};
 use crate::explore::corpus::{Gaps, Sweep, SweptFile};
 use crate::explore::notes::{Notes, counted};
 use crate::explore::query::question::SymbolName;
+use crate::util::source_files::is_source_file;
 
 #[derive(Clone, Copy)]
 pub struct Use {
@@ -127,7 +128,7 @@ pub fn confirmed_kind(
     outline: &Outline,
 ) -> UseKind {
     let (line, text) = (found.line, lines.get(found.line));
-    if !Role::is_source_file(path) || line_heuristics::is_comment(text) {
+    if !is_source_file(path) || line_heuristics::is_comment(text) {
         return UseKind::Other;
     }
     let is_it = |other: &str| Some(other.trim_matches(['?', '!', '=', '#', '$'])) == name;

@@ -10,6 +10,7 @@ use crate::memory::links::{Link, Style};
 use crate::memory::listing::PageFile;
 use crate::memory::location;
 use crate::memory::markdown::{self, around};
+use crate::util::source_files::is_source_file;
 
 const MAX_PATH_BYTES: usize = 200;
 /// What a build makes comes and goes.
@@ -113,16 +114,15 @@ pub fn find<'a>(text: &'a str, links: &[Link], page: &PageFile) -> Vec<Mention<'
             continue;
         }
         let mut symbols = tied(text, &layout, span.cloned().unwrap_or(at..at + token.len()));
-        let own = symbol(at, suffix.trim_start_matches([':', '#']))
-            .filter(|_| Role::is_source_file(path));
+        let own =
+            symbol(at, suffix.trim_start_matches([':', '#'])).filter(|_| is_source_file(path));
         symbols.extend(own.filter(|symbol| !is_line_number(symbol.name)));
         mentions.push(Mention { at, path: path.into(), is_link: false, symbols });
     }
     let location = page.location();
     let linked = links.iter().filter(|link| link.style == Style::Path).filter_map(|link| {
         let path = location::joined(location::folder(&location), &link.path().0)?;
-        let whole =
-            around(&layout.closed, link.range.start).filter(|_| Role::is_source_file(&path))?;
+        let whole = around(&layout.closed, link.range.start).filter(|_| is_source_file(&path))?;
         let symbols = tied(text, &layout, whole.clone());
         Some(Mention { at: whole.start, path, is_link: true, symbols })
     });

@@ -107,6 +107,23 @@ impl HookLine {
     }
 }
 
+/// The text with each encoded shell line in it, the word after `--run`, passed through `change`.
+pub fn map_shell_lines(text: &str, change: impl Fn(&str) -> String) -> String {
+    let is_encoded = |c: char| c.is_ascii_alphanumeric() || "%+/._-".contains(c);
+    let mut pieces = text.split("--run");
+    let mut changed = pieces.next().unwrap_or_default().to_string();
+    for piece in pieces {
+        // In a list of arguments, quotes and a comma stand before the word.
+        let from_word = piece.trim_start_matches(|c: char| c.is_whitespace() || "\"',".contains(c));
+        let rest = from_word.trim_start_matches(is_encoded);
+        let word = &from_word[..from_word.len() - rest.len()];
+        let line = change(&decode(word));
+        let word = if line == decode(word) { word.into() } else { encode(&line) };
+        changed.extend(["--run", &piece[..piece.len() - from_word.len()], &word, rest]);
+    }
+    changed
+}
+
 fn encode(text: &str) -> String {
     let word = utf8_percent_encode(text, ENCODED).to_string().replace(' ', "+");
     // A dash would begin an option, and Git Bash rewrites a word that begins with a slash.

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 pub use json::hooks_from_json;
-pub use line::{HookArgs, HookLine};
+pub use line::{HookArgs, HookLine, map_shell_lines};
 
 pub const MAX_TIMEOUT: u64 = 86_400;
 

@@ -1,10 +1,8 @@
 //! Puts a reference in the place of each part of a server that may be a secret.
 
-use super::names::variable_name;
-use super::plain::is_plain;
-use super::scan::{Evidence, Finding, scan};
 use crate::package::server::{Field, Server};
 use crate::package::template::{Segment, Template, is_folder, is_variable_name};
+use crate::secret::{self, Evidence, Secret, in_value, is_plain, variable_name};
 
 /// Stands for a reference while the text around it is judged. A manifest has no such character.
 const REFERENCE_MARK: char = '\0';
@@ -70,13 +68,15 @@ impl Variables {
 pub fn replace(name: &str, server: &Server, variables: &mut Variables) -> (Server, Vec<Replaced>) {
     let mut result = server.clone();
     let mut replacer = Replacer { name, literal: &server.literal, variables, replaced: Vec::new() };
-    let mut previous_arg = String::new();
+    let mut words = Vec::<String>::new();
     // The command comes first, so an argument's index is its number.
     for (number, (field, key, text)) in result.endpoint.strings_mut().into_iter().enumerate() {
-        let flag = std::mem::replace(&mut previous_arg, text.to_string());
-        let is_after_flag = field == Field::Args && flag.starts_with('-') && !flag.contains('=');
-        let label = if is_after_flag && is_plain(&flag) { &flag } else { key };
-        *text = replacer.string(text, &Place { field, key, label, number });
+        let before = if field == Field::Args { &words[..] } else { &[] };
+        let flag =
+            before.last().filter(|it| it.starts_with('-') && !it.contains('=') && is_plain(it));
+        let place = Place { field, key, label: flag.map_or(key, String::as_str), before, number };
+        let replaced = replacer.string(text, &place);
+        words.push(std::mem::replace(text, replaced).to_string());
     }
     (result, replacer.replaced)
 }
@@ -86,12 +86,15 @@ pub fn first_certain(name: &str, server: &Server) -> Option<Replaced> {
     replaced.into_iter().find(|secret| secret.is_certain)
 }
 
-/// Whether [`replace`] would change this string, under `label`.
+/// Whether [`replace`] may change this string, under `label`.
 pub fn has_doubtful_part(text: &Template, label: &str) -> bool {
     let variables = &mut Variables::default();
     let mut replacer = Replacer { name: "", literal: &[], variables, replaced: Vec::new() };
-    replacer.string(text, &Place { field: Field::Args, key: "", label, number: 0 });
-    !replacer.replaced.is_empty()
+    replacer.string(
+        text,
+        &Place { field: Field::Args, key: "", label, before: &[label.into()], number: 0 },
+    );
+    !replacer.replaced.is_empty() || secret::may_take_a_password(label)
 }
 
 struct Place<'a> {
@@ -99,6 +102,8 @@ struct Place<'a> {
     key: &'a str,
     /// The name over the string: its key, or the flag before it.
     label: &'a str,
+    /// The earlier words of the command line, for an argument.
+    before: &'a [String],
     number: usize,
 }
 
@@ -119,11 +124,11 @@ impl Replacer<'_> {
         // Some hosts take the `$` in a password for the start of a variable's name.
         let is_odd = |name: &str| name != name.to_uppercase() && !is_plain(name);
         if template.variables().any(|(name, _)| is_odd(name)) {
-            let whole = Finding { range: 0..0, label: String::new(), evidence: Evidence::Unusual };
+            let whole = Secret::new("a password", 0..0, Evidence::Unusual);
             return Template::reference(&self.variable(&template.to_string(), &whole, place, true));
         }
         let marked = marked_text(template);
-        let findings = self.findings(&marked, place.label);
+        let findings = self.findings(&marked, place.label, place.before);
         let (mut result, mut start) = (Template::default(), 0);
         for segment in template.segments() {
             let text = match segment {
@@ -156,8 +161,8 @@ impl Replacer<'_> {
         result
     }
 
-    fn findings(&self, text: &str, label: &str) -> Vec<Finding> {
-        let mut findings = scan(text, label);
+    fn findings(&self, text: &str, label: &str, before: &[String]) -> Vec<Secret> {
+        let mut findings = secret::in_argument(text, label, before);
         findings
             .retain(|it| !self.is_literal(&it.label) && !self.is_literal(&text[it.range.clone()]));
         findings
@@ -170,25 +175,19 @@ impl Replacer<'_> {
 
     /// A default that may be a secret goes, and its variable must then be set.
     fn keeps_default(&mut self, name: &str, default: &str, label: &str, place: &Place) -> bool {
-        let mut findings = self.findings(default, label);
-        findings.extend(self.findings(default, name));
+        let mut findings = self.findings(default, label, place.before);
+        findings.extend(self.findings(default, name, &[]));
         if findings.is_empty() || is_folder(name) || self.is_literal(name) {
             return true;
         }
         // A plain default such as `postgres` is how people spell a setting for development.
         let is_certain = findings.iter().any(|it| it.evidence == Evidence::Certain)
-            && !scan(default, "").is_empty();
+            && !in_value(default, "").is_empty();
         self.record(name.into(), place, is_certain);
         false
     }
 
-    fn variable(
-        &mut self,
-        value: &str,
-        finding: &Finding,
-        place: &Place,
-        is_whole: bool,
-    ) -> String {
+    fn variable(&mut self, value: &str, finding: &Secret, place: &Place, is_whole: bool) -> String {
         let wishes = wishes(self.name, place, &finding.label, is_whole);
         let variable = self.variables.take(self.name, value, &wishes);
         self.record(variable.clone(), place, finding.evidence == Evidence::Certain);
@@ -215,16 +214,16 @@ fn marked_text(template: &Template) -> String {
 }
 
 /// Where a value has a reference, that is its secret, and the text around it needs only be plain.
-fn outside_references(marked: &str, finding: &Finding) -> Vec<Finding> {
+fn outside_references(marked: &str, finding: &Secret) -> Vec<Secret> {
     let value = &marked[finding.range.clone()];
     if !value.contains(REFERENCE_MARK) {
         return vec![finding.clone()];
     }
     let (mut findings, mut start) = (Vec::new(), finding.range.start);
     for text in value.split(REFERENCE_MARK) {
-        for inner in scan(text, "") {
+        for inner in in_value(text, "") {
             let range = start + inner.range.start..start + inner.range.end;
-            findings.push(Finding { range, ..inner });
+            findings.push(Secret { range, ..inner });
         }
         start += text.len() + REFERENCE_MARK.len_utf8();
     }

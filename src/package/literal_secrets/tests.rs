@@ -69,7 +69,7 @@ fn a_password_is_known_by_its_place_or_its_make_in_a_server_and_in_a_shell_line(
         ("--user admin:ferret", "--user admin:${DB_PASSWORD}"),
         ("--auth-user=admin:ferret", "--auth-user=admin:${DB_PASSWORD}"),
         ("-uroot -pZx9qLm42Rt7wQ", "-uroot -p${DB_PASSWORD}"),
-        ("-p Winter2024", "-p ${DB_ARGUMENT}"),
+        ("-p Winter2024", "-p ${DB_PASSWORD}"),
         ("scott/tiger@db:1521/x", "scott/${DB_PASSWORD}@db:1521/x"),
         ("app:ferret@tcp(db)/x", "app:${DB_PASSWORD}@tcp(db)/x"),
         ("-e PGPASSWORD=letmein", "-e PGPASSWORD=${DB_PGPASSWORD}"),

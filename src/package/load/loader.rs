@@ -159,7 +159,7 @@ impl<'a> Loader<'a> {
             // Its authors have published all of it.
             Ok(())
         } else if !is_folder
-            && crate::code::secrets::are_likely_in(&crate::text::with_slashes(inside))
+            && crate::secret::files::are_likely_in(&crate::text::with_slashes(inside))
         {
             Err(Barred::Private("is named as secrets are"))
         } else if self.repository_of(path).is_some_and(|git| git.ignores(path, is_folder)) {

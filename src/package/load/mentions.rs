@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 use regex::Regex;
 
 use super::inline_commands::ARGUMENT;
-use crate::code::secrets;
+use crate::secret;
 
 static ARGUMENTS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(ARGUMENT).expect("the pattern is valid"));
@@ -47,7 +47,7 @@ pub fn without_foreign(text: &str, is_own: &dyn Fn(&str) -> bool) -> String {
         let path = &path[usize::from(is_in_quotes)..];
         let name = path.split(['#', ',', '`', '"', ']']).next().unwrap_or(path);
         let name = name.trim_end_matches(|c: char| c.is_ascii_punctuation() && !"/~".contains(c));
-        if climbs || secrets::are_likely_in(name) {
+        if climbs || secret::files::are_likely_in(name) {
             return true;
         }
         let is_absolute = name.starts_with(['/', '~', '\\']) || name.get(1..2) == Some(":");

@@ -2,6 +2,7 @@
 
 use crate::code::Role;
 use crate::explore::query::words;
+use crate::util::source_files::is_source_file;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReportedPath {
@@ -48,7 +49,7 @@ pub fn frame(line: &str, above: &str) -> Option<ReportedPath> {
     let (mut location, before, after) = locations(line).take(4).find(|(location, _, after)| {
         // A notebook gives `path.py in name(arguments)`.
         let is_of_a_notebook = after.starts_with(" in ") && after.ends_with(')');
-        Role::is_source_file(&location.path) && (location.line.is_some() || is_of_a_notebook)
+        is_source_file(&location.path) && (location.line.is_some() || is_of_a_notebook)
     })?;
     let lead = before.trim_start_matches([' ', '\t', '>', '|', '#', 'E']);
     let starts_the_line = lead.len() <= "C:".len();

@@ -9,6 +9,7 @@ use crate::code::{Lines, Role, line_heuristics};
 use crate::explore::corpus::Codebase;
 use crate::secret;
 use crate::text::one_short_line;
+use crate::util::source_files::is_source_file;
 
 const MAX_CHARS: usize = 110;
 const MAX_TOP_CHARS: usize = 400;
@@ -89,7 +90,7 @@ pub fn contents(folder: &MappedFolder, path: &str) -> String {
 
 /// A source file's opening comment, or else the first names that it defines.
 pub fn of_file(code: &Codebase, file: usize) -> Option<String> {
-    let lines = &Role::is_source_file(&code.documents[file].name).then(|| code.source(file))?.lines;
+    let lines = &is_source_file(&code.documents[file].name).then(|| code.source(file))?.lines;
     opening_comment(lines).map(|text| first_sentence(&text)).or_else(|| {
         let is_a_head = |text: &str| {
             text.starts_with(char::is_alphabetic)

@@ -1,7 +1,8 @@
-//! Keeps credentials out of answers: by a file's name, and by the private keys in its text.
+//! Files that hold credentials: known by their name, or by the private keys in their text.
 
-use super::role::{Role, is_among};
-use crate::secret;
+use super::{blank, formats};
+use crate::text::is_among;
+use crate::util::source_files::is_source_file;
 
 const NAMES: &str = ".npmrc .yarnrc.yml .pypirc .netrc _netrc .pgpass .my.cnf .htpasswd .dockercfg \
     .s3cfg .boto .dev.vars .mcp.json .vault-token .flaskenv .terraformrc .sentryclirc kubeconfig \
@@ -28,7 +29,7 @@ pub fn are_likely_in(path: &str) -> bool {
         return true;
     }
     // Code and docs about secrets are not secrets.
-    if Role::is_source_file(name)
+    if is_source_file(name)
         || name.rsplit_once('.').is_some_and(|(_, extension)| is_among(extension, ABOUT_SECRETS))
         || folders == ".github/workflows"
     {
@@ -45,10 +46,10 @@ pub fn are_likely_in(path: &str) -> bool {
 /// A file that holds a private key gives nothing, unless it is source: then the key is blanked.
 /// This cannot wait for the answer, where one line of a key would not be known as such.
 pub fn without_private_keys(text: String, name: &str) -> Option<String> {
-    if !secret::has_private_key(&text) {
+    if !formats::has_private_key(&text) {
         return Some(text);
     }
-    Role::is_source_file(name).then(|| secret::blank(&text).into_owned())
+    is_source_file(name).then(|| blank(&text).into_owned())
 }
 
 #[cfg(test)]

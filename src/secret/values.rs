@@ -1,120 +1,36 @@
-//! Finds the parts of one string that are, or may be, a secret.
+//! One value of a server, or one shell line. Nothing in it is code, so a plain word under a secret's
+//! name counts, and so does any token that is not plainly a word, a number or a path.
 
 use std::ops::Range;
 
-use serde_json::Value;
-
-use super::names::{Naming, naming, variable_name};
-use super::passwords;
-use super::plain::{is_mixed, is_plain};
-use crate::secret;
+use super::names::{Name, Strength, is_in_name, variable_name};
+use super::stand_ins::may_be_a_placeholder;
+use super::words::{is_mixed, is_plain, looks_random, runs};
+use super::{Evidence, KEY, OPAQUE_LENGTH, PASSWORD, Secret, commands};
 
 /// What stands before the credential in an `Authorization` header.
 const SCHEMES: [&str; 5] = ["bearer ", "basic ", "token ", "apikey ", "api-key "];
-const PLACEHOLDER_SIGNS: [&str; 9] =
-    ["<", "*", "...", "xxx", "your", "example", "changeme", "placeholder", "replace"];
 const SWITCHES: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "none", "0", "1"];
-/// A random token of this length is worth stealing, whatever it is called.
-const OPAQUE_LENGTH: usize = 16;
 /// A shorter mix of capitals, small letters and digits is a name such as `Qwen3`.
 const SHORTEST_PASSWORD: usize = 7;
 
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Evidence {
-    /// It is not plainly a word, a number or a path.
-    Unusual,
-    /// It stands under a secret's name or in a password's place, or is made as passwords are.
-    Named,
-    /// It has a well-known format, or is named and looks real.
-    Certain,
+/// The whole text if the name over it says so, and what stands under a name inside it.
+pub(super) fn named(text: &str, name: &str) -> Vec<Secret> {
+    let whole = under_name(text, 0..text.len(), Name::of(name)).map(|whole| whole.labelled(""));
+    whole.into_iter().chain(named_inside(text)).collect()
 }
 
-#[derive(Clone, Debug)]
-pub struct Finding {
-    pub range: Range<usize>,
-    /// The name that it has inside the string, as `key` in `?key=`; empty if it has none.
-    pub label: String,
-    pub evidence: Evidence,
-}
-
-impl Finding {
-    pub fn is_worth_hiding(&self) -> bool {
-        self.evidence > Evidence::Unusual || self.range.len() >= OPAQUE_LENGTH
-    }
-}
-
-/// In order, none overlapping. `label` is the name over the whole text.
-pub fn scan(text: &str, label: &str) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(named(text, 0..text.len(), label, naming(label)));
-    findings.iter_mut().for_each(|whole| whole.label.clear());
-    findings.extend(named_inside(text));
-    findings.extend(passwords::in_their_places(text, label).map(|range| Finding {
-        range,
-        label: "password".into(),
-        evidence: Evidence::Named,
-    }));
-    findings.extend(made_as_passwords(text));
-    findings.extend(secret::find(text).into_iter().map(|known| Finding {
-        range: known.range,
-        label: String::new(),
-        evidence: Evidence::Certain,
-    }));
-    let unusual = unusual_tokens(text).into_iter();
-    findings.extend(unusual.filter(|it| {
-        let name = if it.label.is_empty() { label } else { &it.label };
-        !is_a_variables_name(text, &it.range, label)
-            && !is_project_ref(name, &text[it.range.clone()])
-    }));
-    findings.sort_by_key(|finding| finding.range.start);
-    findings.dedup_by(|later, earlier| {
-        let overlaps = later.range.start < earlier.range.end;
-        if overlaps {
-            earlier.range.end = earlier.range.end.max(later.range.end);
-            if later.evidence > earlier.evidence {
-                earlier.evidence = later.evidence;
-            }
-        }
-        overlaps
-    });
-    findings
-}
-
-pub fn is_possibly_in(key: &str, value: &Value) -> bool {
-    is_in(key, value, &|_| true)
-}
-
-pub fn is_certainly_in(key: &str, value: &Value) -> bool {
-    is_in(key, value, &|finding| finding.evidence == Evidence::Certain)
-}
-
-/// For a shell line, which has many unusual words that are no secret.
-pub fn is_worth_hiding_in(line: &str) -> bool {
-    let is_reference = |finding: &Finding| {
-        line[finding.range.clone()].trim_start_matches(['"', '\'']).starts_with('$')
-    };
-    scan(line, "").iter().any(|finding| finding.is_worth_hiding() && !is_reference(finding))
-}
-
-/// For names, which cannot become references.
-pub fn has_opaque_token(name: &str) -> bool {
-    let is_opaque = |token: &str| token.len() >= OPAQUE_LENGTH && !is_plain(token);
-    name.split(|c: char| !c.is_ascii_alphanumeric()).any(is_opaque)
-        || !secret::find(name).is_empty()
-}
-
-fn is_in(key: &str, value: &Value, counts: &impl Fn(&Finding) -> bool) -> bool {
-    match value {
-        Value::String(text) => scan(text, key).iter().any(counts),
-        Value::Number(number) => scan(&number.to_string(), key).iter().any(counts),
-        Value::Array(items) => items.iter().any(|item| is_in(key, item, counts)),
-        Value::Object(map) => map.iter().any(|(key, value)| is_in(key, value, counts)),
-        Value::Null | Value::Bool(_) => false,
-    }
+pub(super) fn unusual(text: &str, name: &str) -> impl Iterator<Item = Secret> {
+    unusual_tokens(text).into_iter().filter(move |token| {
+        let nearest_name = if token.label.is_empty() { name } else { &token.label };
+        !is_a_variables_name(text, &token.range, name)
+            && !is_project_ref(nearest_name, &text[token.range.clone()])
+    })
 }
 
 /// The value at `range`, less its scheme, if its name makes it a secret.
-fn named(text: &str, mut range: Range<usize>, label: &str, naming: Naming) -> Option<Finding> {
-    if naming == Naming::Harmless {
+fn under_name(text: &str, mut range: Range<usize>, name: Name) -> Option<Secret> {
+    if name.strength == Strength::Harmless {
         return None;
     }
     let lowered = text[range.clone()].to_ascii_lowercase();
@@ -126,25 +42,27 @@ fn named(text: &str, mut range: Range<usize>, label: &str, naming: Naming) -> Op
     if value.trim().is_empty()
         || SWITCHES.contains(&lowered.as_str())
         || value.starts_with("--")
-        || (is_path && is_plain_throughout)
+        || is_plain_throughout && (is_path || name.may_be_a_switch())
     {
         return None;
     }
-    let could_be_real = !is_path && !PLACEHOLDER_SIGNS.iter().any(|sign| lowered.contains(sign));
-    let looks_real = match naming {
-        Naming::Sure => value.len() >= 8 && !value.starts_with(['.', '~', '-', '$', '!', '{']),
-        Naming::Likely => value.len() >= OPAQUE_LENGTH && !is_plain_throughout,
-        Naming::Possible | Naming::Harmless => false,
+    let is_opaque = value.len() >= OPAQUE_LENGTH && !is_plain_throughout;
+    let looks_real = match name.strength {
+        Strength::Sure => value.len() >= 8 && !value.starts_with(['.', '~', '-', '$', '!', '{']),
+        Strength::Credential => is_opaque || !is_plain_throughout && looks_random(value),
+        Strength::Likely => is_opaque,
+        Strength::Mention | Strength::Harmless => false,
     };
-    let is_certain = could_be_real && looks_real && !value.contains(' ');
-    let evidence = if is_certain { Evidence::Certain } else { Evidence::Named };
-    Some(Finding { range, label: label.into(), evidence })
+    let is_excused = is_path || may_be_a_placeholder(value) || name.may_be_a_public_key();
+    let is_certain = looks_real && !is_excused && !value.contains(' ');
+    let evidence = if is_certain { Evidence::Certain } else { Evidence::Possible };
+    let kind = if name.is_password { PASSWORD } else { KEY };
+    Some(Secret::new(kind, range, evidence).labelled(name.text))
 }
 
 /// `--api-key=V`, `?token=V&`, `;Password=V;`, `Authorization: V`, `"key": "V"`, `--key V` and
 /// `Bearer V`, anywhere in the text.
-fn named_inside(text: &str) -> Vec<Finding> {
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+fn named_inside(text: &str) -> Vec<Secret> {
     let mut findings = Vec::new();
     for name in runs(text, 0..text.len(), is_in_name) {
         let label = &text[name.clone()];
@@ -175,17 +93,18 @@ fn named_inside(text: &str) -> Vec<Finding> {
             None => c.is_whitespace() || "&;\"'".contains(c),
         };
         let end = text[start..].find(ends_value).map_or(text.len(), |length| start + length);
-        let naming = match naming(label) {
-            Naming::Sure if sign != '=' => Naming::Likely,
-            naming => naming,
-        };
-        findings.extend(named(text, start..end, label, naming));
+        let mut name = Name::of(label);
+        // Without `=`, the next word may be no value at all.
+        if sign != '=' && name.strength > Strength::Likely {
+            name.strength = Strength::Likely;
+        }
+        findings.extend(under_name(text, start..end, name));
     }
     findings
 }
 
 /// Words such as `Winter2024`. In a path or a version, such a mix is a name.
-fn made_as_passwords(text: &str) -> Vec<Finding> {
+pub(super) fn made_as_passwords(text: &str) -> Vec<Secret> {
     let words = tokens(text).filter(|range| {
         let word = &text[range.clone()];
         word.len() >= SHORTEST_PASSWORD
@@ -194,14 +113,10 @@ fn made_as_passwords(text: &str) -> Vec<Finding> {
     });
     let finding = |range| {
         let (label, range) = (label_before(text, &range), padded(text, range));
-        // `iPhone15` is far more often a name, unless it follows `-p`.
+        // With one number, as in `iPhone15`, it is far more often a name.
         let numbers = runs(text, range.clone(), |c| c.is_ascii_digit()).len();
-        let is_likely = numbers > 1 || text[..range.start].ends_with(" -p ");
-        Finding {
-            range,
-            label,
-            evidence: if is_likely { Evidence::Named } else { Evidence::Unusual },
-        }
+        let evidence = if numbers > 1 { Evidence::Possible } else { Evidence::Unusual };
+        Secret::new(PASSWORD, range, evidence).labelled(&label)
     };
     words.map(finding).collect()
 }
@@ -223,7 +138,7 @@ fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     runs(text, 0..text.len(), is_in_run).into_iter()
 }
 
-fn unusual_tokens(text: &str) -> Vec<Finding> {
+fn unusual_tokens(text: &str) -> Vec<Secret> {
     let mut findings = Vec::new();
     for run in tokens(text) {
         let (before, content) = (&text[..run.start], &text[run.clone()]);
@@ -241,8 +156,8 @@ fn unusual_tokens(text: &str) -> Vec<Finding> {
         for token in tokens {
             let (label, mut range) = (label_before(text, &run), padded(text, token));
             // `-pSECRET` keeps its option.
-            range.start += if passwords::is_attached(&text[range.clone()]) { 2 } else { 0 };
-            findings.push(Finding { range, label, evidence: Evidence::Unusual });
+            range.start += if commands::is_attached(&text[range.clone()]) { 2 } else { 0 };
+            findings.push(Secret::new(KEY, range, Evidence::Unusual).labelled(&label));
         }
     }
     findings
@@ -277,17 +192,4 @@ fn is_project_ref(name: &str, token: &str) -> bool {
     variable_name(name).ends_with("PROJECT_REF")
         && token.len() == 20
         && token.bytes().all(|byte| byte.is_ascii_lowercase())
-}
-
-/// The longest stretches of such characters within `range`.
-fn runs(text: &str, range: Range<usize>, belongs: impl Fn(char) -> bool) -> Vec<Range<usize>> {
-    let mut runs = Vec::<Range<usize>>::new();
-    for (offset, letter) in text[range.clone()].char_indices().filter(|(_, c)| belongs(*c)) {
-        let at = range.start + offset;
-        match runs.last_mut() {
-            Some(last) if last.end == at => last.end += letter.len_utf8(),
-            _ => runs.push(at..at + letter.len_utf8()),
-        }
-    }
-    runs
 }

@@ -1,5 +1,7 @@
 //! Tells words, numbers and names from text that may have been drawn at random.
 
+use std::ops::Range;
+
 /// For each letter from `a` to `z`, the letters that commonly follow it in English and in the
 /// names of programs. About half of all pairs are missing, so random letters soon show.
 const FOLLOWERS: [&str; 26] = [
@@ -55,6 +57,26 @@ pub fn is_mixed(word: &str) -> bool {
         .all(|is_of_class| word.chars().any(|c| is_of_class(&c)))
 }
 
+/// Source keeps the names of fields and the labels of forms under a password's name too.
+pub fn is_unlike_a_word(value: &str) -> bool {
+    let is_odd = |c: char| c.is_ascii_digit() || "!@#%^&*".contains(c);
+    value.len() >= 6 && !value.contains(' ') && value.contains(is_odd)
+}
+
+/// Letters and digits take turns more often than in a name such as `Base64Url256`.
+pub fn looks_random(value: &str) -> bool {
+    let is_a_turn = |pair: &&[u8]| {
+        pair.iter().all(u8::is_ascii_alphanumeric)
+            && pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+    };
+    let turns = value.as_bytes().windows(2).filter(is_a_turn).count();
+    let is_long_and_unbroken =
+        value.len() >= 24 && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    value.len() >= 8
+        && !value.contains([' ', '(', '[', '<'])
+        && (turns >= 4 || turns >= 3 && is_long_and_unbroken)
+}
+
 fn is_plain_piece(piece: &str) -> bool {
     let length = piece.chars().count();
     let longest_number = piece.split(|c: char| !c.is_ascii_digit()).map(str::len).max();
@@ -85,4 +107,17 @@ fn oddities(piece: &str) -> usize {
         }
     };
     (1..chars.len()).filter(is_odd).count()
+}
+
+/// The longest stretches of such characters within `range`.
+pub fn runs(text: &str, range: Range<usize>, belongs: impl Fn(char) -> bool) -> Vec<Range<usize>> {
+    let mut runs = Vec::<Range<usize>>::new();
+    for (offset, letter) in text[range.clone()].char_indices().filter(|(_, c)| belongs(*c)) {
+        let at = range.start + offset;
+        match runs.last_mut() {
+            Some(last) if last.end == at => last.end += letter.len_utf8(),
+            _ => runs.push(at..at + letter.len_utf8()),
+        }
+    }
+    runs
 }

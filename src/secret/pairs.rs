@@ -3,50 +3,17 @@
 
 use std::ops::Range;
 
-use super::{EXAMPLE_MARKS, Secret, Setting, stands_for_a_password};
+use super::names::{Name, Strength, is_in_name};
+use super::stand_ins::is_a_stand_in;
+use super::words::{is_unlike_a_word, looks_random};
+use super::{Evidence, KEY, Origin, PASSWORD, Secret};
 
-pub(super) const PASSWORD_ENDS: [&str; 4] = ["password", "passwd", "passphrase", "pwd"];
-const KEY_ENDS: [&str; 5] = ["secret", "token", "credential", "credentials", "keybase"];
-/// Code has keys of all kinds. These are the ones that open something.
-const KEY_KINDS: [&str; 11] = [
-    "api",
-    "secret",
-    "access",
-    "private",
-    "auth",
-    "app",
-    "license",
-    "master",
-    "encryption",
-    "signing",
-    "subscription",
-];
-/// Code has passes of all kinds too.
-const PASS_KINDS: [&str; 9] =
-    ["db", "sql", "redis", "mail", "smtp", "ldap", "admin", "root", "user"];
-/// These are the names of tasks.
-const TASKS: [&str; 4] =
-    ["reset-password", "forgot-password", "change-password", "generate-password"];
-/// How the languages of builds and deployments refer to a value.
-const REFERENCE_STARTS: [&str; 7] =
-    ["var.", "local.", "data.", "dependency.", "env.", "params.", "project."];
-/// What a schema or a form says of a password.
-const NOT_VALUES: &str =
-    "true false yes no on off null nil none undefined string str text required optional";
 /// Nothing further from a name is read, so a long line costs no more than many short ones.
 const REACH: usize = 4096;
 /// Before a name, and after one in a text that is so dense with names that it has been read this
 /// many times over.
 const SHORT_REACH: usize = 128;
 const MAX_READINGS: usize = 16;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Named {
-    /// People choose it, so it may look like any word.
-    Password,
-    /// A machine makes it, so it looks random.
-    Key,
-}
 
 /// One `name = value`, cut at its sign.
 struct Pair<'a> {
@@ -58,24 +25,28 @@ struct Pair<'a> {
 }
 
 /// In order and without overlap.
-pub(super) fn find(text: &str, setting: Setting) -> Vec<Secret> {
+pub(super) fn find(text: &str, origin: Origin) -> Vec<Secret> {
     let (mut secrets, mut bytes_read) = (Vec::<Secret>::new(), 0);
     for sign in memchr::memchr3_iter(b'=', b':', b'>', text.as_bytes()) {
         if secrets.last().is_none_or(|last| last.range.end <= sign) {
-            secrets.extend(after_sign(text, sign, setting, &mut bytes_read));
+            secrets.extend(after_sign(text, sign, origin, &mut bytes_read));
         }
     }
     secrets
 }
 
-fn after_sign(text: &str, sign: usize, setting: Setting, bytes_read: &mut usize) -> Option<Secret> {
+fn after_sign(text: &str, sign: usize, origin: Origin, bytes_read: &mut usize) -> Option<Secret> {
     let (before, after) = text.split_at(sign);
     let (ahead, name) =
         last_name(before.trim_end_matches([' ', '\t']).trim_end_matches(['"', '\'', '\\', ']']));
     // `name: DB_PASSWORD` with `value: x` below it, or `<add key="Password" value="x"/>`.
     let label =
         || last_name(ahead.trim_end_matches(|c: char| c.is_whitespace() || "\"',".contains(c))).1;
-    let named = what_is_named(if name == "value" { label() } else { name }, ahead)?;
+    let label = if name == "value" { label() } else { name };
+    // In a URL's query, `key` and `sig` are credentials too.
+    let in_query = || ahead.ends_with(['?', '&']).then(|| Name::of(label));
+    let named = Name::of_a_credential(label)
+        .or_else(|| in_query().filter(|name| name.strength == Strength::Likely))?;
     let length = match after.as_bytes() {
         [b'>', ..] if ahead.ends_with('<') => 1,
         [b'>', ..] | [b':', b':', ..] | [b'=', b'=', ..] => return None,
@@ -91,60 +62,32 @@ fn after_sign(text: &str, sign: usize, setting: Setting, bytes_read: &mut usize)
     let is_dense = *bytes_read > MAX_READINGS * (sign + REACH);
     let line = first_line(rest, if is_dense { SHORT_REACH } else { REACH });
     *bytes_read += line.len();
-    let (range, is_quoted) = pair.value_in(rest, line, setting)?;
+    let (range, is_quoted) = pair.value_in(rest, line, origin)?;
     let value = &rest[range.clone()];
-    let is_literal = setting == Setting::Certain || pair.is_among_settings(&rest[range.end..]);
-    let is_secret = match named {
-        Named::Password if is_literal => !is_a_sentence(value),
-        Named::Password if is_quoted => is_unlike_a_word(value),
-        Named::Password | Named::Key => looks_random(value),
+    let is_literal = origin == Origin::Settings || pair.is_among_settings(&rest[range.end..]);
+    let is_secret = if named.is_password && is_literal {
+        !is_a_sentence(value)
+    } else if named.is_password && is_quoted {
+        is_unlike_a_word(value)
+    } else {
+        looks_random(value)
     };
     let start = text.len() - rest.len();
-    let kind = if named == Named::Password { "a password" } else { "a key or token" };
+    let kind = if named.is_password { PASSWORD } else { KEY };
     // Bicep hands a parameter on as `adminPassword: adminPassword`.
     (is_secret && !is_a_stand_in(value) && value != name)
-        .then_some(Secret { kind, range: start + range.start..start + range.end })
+        .then(|| Secret::new(kind, start + range.start..start + range.end, Evidence::Certain))
 }
 
 /// The name that the text ends with, after all that is before it.
 fn last_name(text: &str) -> (&str, &str) {
-    let is_of_a_name = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
-    text.split_at(text.trim_end_matches(is_of_a_name).len())
-}
-
-pub(super) fn names_a_password(name: &str) -> bool {
-    what_is_named(name, "") == Some(Named::Password)
-}
-
-fn what_is_named(name: &str, ahead: &str) -> Option<Named> {
-    let letters = name.replace(['_', '-', '.'], "").to_ascii_lowercase();
-    let last_word = name.rsplit(['_', '-', '.']).next()?;
-    let ends_with_any = |text: &str, ends: &[&str]| ends.iter().any(|end| text.ends_with(end));
-    let is_in_url = ahead.ends_with(['?', '&']);
-    let is_key = letters.strip_suffix("key").is_some_and(|kind| ends_with_any(kind, &KEY_KINDS));
-    let is_password = ends_with_any(&letters, &PASSWORD_ENDS)
-        || ends_with_any(name, &["_PASS", "_PW"])
-        || letters.strip_suffix("pass").is_some_and(|kind| ends_with_any(kind, &PASS_KINDS));
-    if is_password && !TASKS.contains(&name) {
-        Some(Named::Password)
-    } else if is_password
-        || is_key
-        || ends_with_any(&letters, &KEY_ENDS)
-        || ends_with_any(name, &["_KEY", "_PAT"])
-        || last_word.eq_ignore_ascii_case("pass")
-        || is_in_url
-            && ["key", "sig", "signature"].contains(&last_word.to_ascii_lowercase().as_str())
-    {
-        Some(Named::Key)
-    } else {
-        None
-    }
+    text.split_at(text.trim_end_matches(is_in_name).len())
 }
 
 impl Pair<'_> {
     /// Where the value is in what follows the sign, and whether it has quotes around it. `line` is
     /// the start of `rest`.
-    fn value_in(&self, rest: &str, line: &str, setting: Setting) -> Option<(Range<usize>, bool)> {
+    fn value_in(&self, rest: &str, line: &str, origin: Origin) -> Option<(Range<usize>, bool)> {
         if let Some(quote) = ["\"", "'", "\\\""].into_iter().find(|quote| line.starts_with(quote)) {
             let inner = &line[quote.len()..];
             let mut closings = inner.match_indices(quote).map(|(at, _)| at);
@@ -170,16 +113,16 @@ impl Pair<'_> {
             let below = rest[line.len()..].trim_start();
             let start = rest.len() - below.len();
             start..start + first_line(below, REACH).len()
-        } else if setting == Setting::Certain && self.opens_a_command(line) {
+        } else if origin == Origin::Settings && self.opens_a_command(line) {
             0..up_to(&[' '])
-        } else if setting == Setting::Certain && starts_its_line {
+        } else if origin == Origin::Settings && starts_its_line {
             0..line.split(" #").next()?.trim_end().len()
         } else if self.lead.trim_end().ends_with(';') {
             0..up_to(&[';', '"', '\'', '`', '<'])
         } else {
             let word = &line[..up_to(&[' ', '\t', '&', ';', ',', '"', '\'', '`', '<', ')', '\\'])];
             // In `{user: a, password: b}` the last bracket is no part of the value.
-            let is_in_brackets = setting == Setting::Certain && !word.contains(['{', '[']);
+            let is_in_brackets = origin == Origin::Settings && !word.contains(['{', '[']);
             0..if is_in_brackets { word.trim_end_matches(['}', ']']).len() } else { word.len() }
         };
         (!range.is_empty()).then_some((range, false))
@@ -224,56 +167,11 @@ fn first_line(text: &str, reach: usize) -> &str {
     &text[..end.map_or(text.len(), |(at, _)| at)]
 }
 
-/// A reference, a path, a placeholder, a type or a version.
-pub(super) fn is_a_stand_in(value: &str) -> bool {
-    let is_call = value.ends_with('(')
-        || value.contains('(') && value.trim_end_matches([',', ';']).ends_with(')');
-    let bare = value.trim_end_matches([',', ';', '}']);
-    let is_version = bare.contains('.')
-        && bare.trim_start_matches(['^', '~']).split('.').all(|it| it.parse::<u8>().is_ok());
-    let is_reference = REFERENCE_STARTS.iter().any(|start| bare.starts_with(start))
-        && bare.chars().all(|c| c.is_ascii_alphabetic() || "_.".contains(c))
-        && bare.to_ascii_lowercase().contains("pass");
-    let is_mavens = bare.contains('.') && bare.starts_with('@') && bare.ends_with('@');
-    stands_for_a_password(value, "")
-        || is_call
-        || is_version
-        || is_mavens
-        || is_reference
-        || ["String!", "String?", "&quot", "\\"].contains(&bare)
-        || ["${", "{{", "#{", "$(", "%("].iter().any(|mark| value.contains(mark))
-        || ["/", "./", "~/", "*", "!vault", "!secret", "!Ref", "!Sub", "!GetAtt ", "!ENV ", "op://"]
-            .iter()
-            .any(|mark| value.starts_with(mark))
-        || EXAMPLE_MARKS.iter().any(|mark| value.contains(mark))
-        || NOT_VALUES.split(' ').any(|word| word.eq_ignore_ascii_case(bare))
-}
-
 /// As a label or a message is in a file of translations.
 fn is_a_sentence(value: &str) -> bool {
     value.contains(' ')
         && (!value.starts_with(|c: char| c.is_ascii_lowercase()) || value.contains("assword"))
         && !value.contains(|c: char| c.is_ascii_digit())
-}
-
-/// Source also keeps the names of fields and the labels of forms under such a name.
-fn is_unlike_a_word(value: &str) -> bool {
-    let is_odd = |c: char| c.is_ascii_digit() || "!@#%^&*".contains(c);
-    value.len() >= 6 && !value.contains(' ') && value.contains(is_odd)
-}
-
-/// Letters and digits take turns more often than in a name such as `Base64Url256`.
-pub(super) fn looks_random(value: &str) -> bool {
-    let is_a_turn = |pair: &&[u8]| {
-        pair.iter().all(u8::is_ascii_alphanumeric)
-            && pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-    };
-    let turns = value.as_bytes().windows(2).filter(is_a_turn).count();
-    let is_long_and_unbroken =
-        value.len() >= 24 && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    value.len() >= 8
-        && !value.contains([' ', '(', '[', '<'])
-        && (turns >= 4 || turns >= 3 && is_long_and_unbroken)
 }
 
 #[cfg(test)]
@@ -333,7 +231,7 @@ mod tests {
         let text = "pwd:".repeat(50_000);
         let mut bytes_read = 0;
         for (sign, _) in text.match_indices(':') {
-            super::after_sign(&text, sign, super::Setting::Unknown, &mut bytes_read);
+            super::after_sign(&text, sign, super::Origin::Unknown, &mut bytes_read);
         }
         assert!(bytes_read < 40 * text.len(), "{bytes_read}");
     }

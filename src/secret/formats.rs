@@ -1,19 +1,13 @@
-//! Finds credentials in text: keys of well-known formats, private keys, and passwords in URLs or
-//! under a name that says what they are. It does not go by entropy alone, so a commit hash or a
-//! placeholder such as `${TOKEN}` passes.
+//! Keys of well-known formats, private keys, and passwords in URLs.
 
-mod named;
-mod nearby;
-mod phrases;
-
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 
-/// What stands in an answer where a secret stood.
-pub const BLANK: &str = "[secret]";
+use super::stand_ins::{is_an_example, stands_for_a_password};
+use super::{BLANK, Evidence, Secret, compiled};
+
 pub const PRIVATE_KEY: &str = "a private key";
 const ENTRA_SECRET: &str = "a Microsoft Entra secret";
 const URL_PASSWORD: &str = "a password in a URL";
@@ -66,13 +60,6 @@ const FORMATS: [(&str, &str); 33] = [
 /// No key of those formats is shorter.
 const MIN_KEY_BYTES: usize = 20;
 
-/// What people write into a key that is only an example.
-const EXAMPLE_MARKS: [&str; 9] =
-    ["EXAMPLE", "example", "xxxxx", "XXXXX", "00000000", "your", "YOUR", "REDACTED", "placeholder"];
-/// What people write for a password, alone or joined as in `my_password`.
-const PASSWORD_WORDS: &str = "password passwd pass pwd pw secret token key changeme redacted \
-    example placeholder my your the db api access user here foo bar mypassword yourpassword";
-
 /// A line of a private key has at least this many base64 characters in a row.
 const MIN_KEY_LINE: usize = 32;
 /// Room for a key's headers, or for the quotes and the indent between its lines in source code.
@@ -85,22 +72,9 @@ static EACH_FORMAT: [OnceLock<Regex>; FORMATS.len()] = [const { OnceLock::new() 
 static KEY_LINE: LazyLock<Regex> =
     LazyLock::new(|| compiled(&format!("[A-Za-z0-9+/=]{{{MIN_KEY_LINE},}}")));
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Secret {
-    /// With its article, for a message: "a GitHub token".
-    pub kind: &'static str,
-    pub range: Range<usize>,
-}
-
-/// The secrets in `text`, in order and without overlap. They are sure enough to refuse it for, so
-/// what only stands near a password's name is blanked, and not among them.
-pub fn find(text: &str) -> Vec<Secret> {
-    find_in(text, Setting::Unknown)
-}
-
 pub fn has_private_key(text: &str) -> bool {
     memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some()
-        && of_known_formats(text).iter().any(|secret| secret.kind == PRIVATE_KEY)
+        && find(text).iter().any(|secret| secret.kind == PRIVATE_KEY)
 }
 
 /// Compiles the patterns, for a caller that will soon blank text and has a core to spare now.
@@ -108,35 +82,8 @@ pub fn prepare() {
     LazyLock::force(&ANY_FORMAT);
 }
 
-/// What the caller knows of the file that a text is from.
-#[derive(Clone, Copy, PartialEq)]
-enum Setting {
-    /// In source, `password: hunter` may name a type or a variable.
-    Unknown,
-    /// In a file of settings, every value is a literal.
-    Certain,
-}
-
-fn find_in(text: &str, setting: Setting) -> Vec<Secret> {
-    let mut secrets = of_known_formats(text);
-    add_where_free(&mut secrets, phrases::find(text, setting));
-    add_where_free(&mut secrets, named::find(text, setting));
-    secrets
-}
-
-/// Keeps `secrets` in order, and leaves out each of `more` that overlaps one found before it.
-fn add_where_free(secrets: &mut Vec<Secret>, mut more: Vec<Secret>) {
-    more.sort_by_key(|secret| secret.range.start);
-    more.dedup_by(|next, kept| next.range.start < kept.range.end);
-    more.retain(|new| {
-        let next = secrets.partition_point(|other| other.range.end <= new.range.start);
-        secrets.get(next).is_none_or(|other| other.range.start >= new.range.end)
-    });
-    secrets.extend(more);
-    secrets.sort_by_key(|secret| secret.range.start);
-}
-
-fn of_known_formats(text: &str) -> Vec<Secret> {
+/// In order and without overlap.
+pub fn find(text: &str) -> Vec<Secret> {
     // Titles and most lines end here, so the hook never pays for compiling the patterns.
     let may_be_one = |word: &str| word.len() >= MIN_KEY_BYTES || word.contains('@');
     if !text.split_ascii_whitespace().any(may_be_one) {
@@ -145,7 +92,7 @@ fn of_known_formats(text: &str) -> Vec<Secret> {
     let (mut secrets, mut from) = (Vec::new(), 0);
     while let Some(found) = ANY_FORMAT.find_at(text.as_bytes(), from) {
         let mut secret = judged(text, found.range());
-        if let Some(Secret { kind: ENTRA_SECRET, range }) = &mut secret {
+        if let Some(Secret { kind: ENTRA_SECRET, range, .. }) = &mut secret {
             let is_of_it = |c: char| c.is_ascii_alphanumeric() || "_~.-".contains(c);
             let before = text[from..range.start].chars().rev().take(4);
             range.start -= before.take_while(|c| is_of_it(*c)).count();
@@ -156,44 +103,8 @@ fn of_known_formats(text: &str) -> Vec<Secret> {
     secrets
 }
 
-/// The text with [`BLANK`] in place of each secret. Every line keeps its number. Blank a text
-/// before cutting it: half a key is no longer known as one.
-pub fn blank(text: &str) -> Cow<'_, str> {
-    without(text, find(text))
-}
-
-/// The same for a whole file of settings, where any literal under a password's name is one.
-pub fn blank_settings(text: &str) -> Cow<'_, str> {
-    without(text, find_in(text, Setting::Certain))
-}
-
-/// For a whole file of source or prose, whose lines are blanked when they are quoted: only the
-/// passwords whose name may stand on an earlier line.
-pub fn blank_across_lines(text: &str) -> Cow<'_, str> {
-    without(text, Vec::new())
-}
-
-/// Without these secrets, and without the random words near a password's name.
-fn without(text: &str, mut secrets: Vec<Secret>) -> Cow<'_, str> {
-    add_where_free(&mut secrets, nearby::find(text));
-    if secrets.is_empty() {
-        return Cow::Borrowed(text);
-    }
-    let (mut blanked, mut from) = (String::with_capacity(text.len()), 0);
-    for Secret { kind, range } in secrets {
-        blanked += &text[from..range.start];
-        if kind == PRIVATE_KEY {
-            blanked.extend(text[range.clone()].split_inclusive('\n').map(blank_key_line));
-        } else {
-            blanked += BLANK;
-        }
-        from = range.end;
-    }
-    Cow::Owned(blanked + &text[from..])
-}
-
 /// The quotes around the line stay, so that source code still parses.
-fn blank_key_line(line: &str) -> String {
+pub fn blank_key_line(line: &str) -> String {
     match (line.find(is_base64), line.rfind(|c: char| c.is_ascii_alphanumeric() || c == '=')) {
         (Some(first), Some(last)) => [&line[..first], BLANK, &line[last + 1..]].concat(),
         _ => line.into(),
@@ -209,7 +120,7 @@ fn judged(text: &str, found: Range<usize>) -> Option<Secret> {
         Some((*kind, format.captures(matched)?))
     })?;
     if kind == PRIVATE_KEY {
-        return Some(Secret { kind, range: key_body(text, found.end)? });
+        return Some(Secret::new(kind, key_body(text, found.end)?, Evidence::Certain));
     }
     let group = groups.get(1);
     let range = group.map_or(found.clone(), |it| found.start + it.start()..found.start + it.end());
@@ -219,10 +130,9 @@ fn judged(text: &str, found: Range<usize>) -> Option<Secret> {
     } else if kind == ENTRA_SECRET {
         !text[..found.start].ends_with(|c: char| c.is_ascii_digit())
     } else {
-        group.is_none() && ends_within_a_word(&text[..found.start])
-            || EXAMPLE_MARKS.iter().any(|mark| value.contains(mark))
+        group.is_none() && ends_within_a_word(&text[..found.start]) || is_an_example(value)
     };
-    (!is_harmless).then_some(Secret { kind, range })
+    (!is_harmless).then(|| Secret::new(kind, range, Evidence::Certain))
 }
 
 /// As `ta` does before `sk-runner…`. The letter of an escape such as `\n` is no part of a word.
@@ -231,20 +141,6 @@ fn ends_within_a_word(before: &str) -> bool {
         [.., b'\\', _] | [.., b'%', _, _] => false,
         bytes => bytes.last().is_some_and(u8::is_ascii_alphanumeric),
     }
-}
-
-fn stands_for_a_password(password: &str, user: &str) -> bool {
-    let is_variable = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
-    let is_usual_word = |word: &str| {
-        PASSWORD_WORDS.split_ascii_whitespace().any(|usual| usual.eq_ignore_ascii_case(word))
-    };
-    password == user
-        || password.starts_with(['$', '{', '<', '['])
-        || password.ends_with(['}', '>', ']'])
-        || password.starts_with('%') && (password.len() == 2 || password.ends_with(['%', 's']))
-        || password.contains('_') && is_variable(password)
-        || password.chars().all(|c| "xX*.…•".contains(c))
-        || password.split(['_', '-']).all(is_usual_word)
 }
 
 /// The lines of base64 that follow a key's first line. A mention of that line alone has none.
@@ -271,13 +167,9 @@ fn is_base64(c: char) -> bool {
     c.is_ascii_alphanumeric() || "+/=".contains(c)
 }
 
-fn compiled(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the patterns are constants")
-}
-
 #[cfg(test)]
 mod tests {
-    use super::{blank, find};
+    use crate::secret::{blank, find};
 
     /// Made here, so that no scanner takes this file for a leak.
     fn random(length: usize) -> String {
