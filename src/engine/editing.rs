@@ -54,6 +54,12 @@ impl<'e> ManifestDraft<'e> {
         Ok(Self { engine, location, file, before, draft })
     }
 
+    pub fn open_existing(engine: &'e Engine<'e>, location: Location) -> Result<Self> {
+        let missing =
+            || Refusal::general("there is no manifest here", "Check the folder and `--location`");
+        Some(Self::open(engine, location)?).filter(|draft| !draft.is_new()).ok_or_else(missing)
+    }
+
     pub fn is_new(&self) -> bool {
         self.before.is_none()
     }
@@ -65,13 +71,50 @@ impl<'e> ManifestDraft<'e> {
 
     /// Gives a table such as `[servers.db]` these keys, and takes out any other.
     pub fn set_table(&mut self, keys: [&str; 2], table: Value) -> Result<()> {
-        let old = self.draft.value(Toml, &keys.map(String::from));
-        let (old, new) = (Toml.entry(&keys, old), Toml.entry(&keys, table));
+        match self.with_table_in_order(keys, &table) {
+            Some(edited) => self.draft = edited,
+            None => self.set(&keys, table)?,
+        }
+        Ok(())
+    }
+
+    pub fn set(&mut self, keys: &[&str], value: Value) -> Result<()> {
+        let old = self.draft.value(Toml, &Vec::from_iter(keys.iter().map(|key| key.to_string())));
+        let (old, new) = (Toml.entry(keys, old), Toml.entry(keys, value));
         let edited = match old.value() {
             Some(Value::Null) => self.draft.insert(&new, &mut Vec::new()),
             _ => self.draft.update(&old, &new, &mut Vec::new()).map(drop),
         };
         edited.map_err(|error| Refusal::edit(&self.file, error))
+    }
+
+    /// The draft with a new table before the first of its group that has a later name. Sorted tables
+    /// let git merge two branches that each add one.
+    ///
+    /// `None` if the table is there already or belongs at the end, or if the group is not written as
+    /// tables with headers.
+    fn with_table_in_order(&mut self, [group, name]: [&str; 2], table: &Value) -> Option<Draft> {
+        let mut expected = self.draft.value(Toml, &[]);
+        let tables =
+            expected.get_mut(group)?.as_object_mut().filter(|it| !it.contains_key(name))?;
+        let next = tables.keys().find(|other| other.to_lowercase() > name.to_lowercase())?.clone();
+        tables.insert(name.into(), table.clone());
+        let header = self.draft.find(&Toml.entry(&[group, &next], Value::Null)).ok()??.line;
+
+        let mut alone = Draft::default();
+        alone.insert(&Toml.entry(&[group, name], table.clone()), &mut Vec::new()).ok()?;
+        let text = std::str::from_utf8(self.draft.bytes()).ok()?;
+        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let new_lines =
+            format!("{}\n", std::str::from_utf8(alone.bytes()).ok()?).replace('\n', line_end);
+
+        let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+        // The comments right above a header are about that table, and stay with it.
+        let above = lines.get(..header - 1)?.iter().rev();
+        let comments = above.take_while(|line| line.trim_start().starts_with('#')).count();
+        lines.insert(header - 1 - comments, &new_lines);
+        let mut edited = Draft::new(Rc::new(lines.concat().into()));
+        (edited.value(Toml, &[]) == expected).then_some(edited)
     }
 
     pub fn remove_table(&mut self, keys: [&str; 2]) -> Result<()> {

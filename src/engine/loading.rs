@@ -13,11 +13,18 @@ use crate::git::Repository;
 use crate::package::load::{self, Loader, Setup};
 use crate::package::lock::{self, Lock};
 use crate::package::manifest::{self, Dependency, Listed, Manifest};
-use crate::package::{Package, PackageId};
+use crate::package::{Package, PackageId, PartId};
 use crate::refusal::{Refusal, Result};
 use crate::supply::{EarlierVersion, Entry, Supply, with_renamed_tables};
 use crate::targets::REGISTRY;
 use crate::targets::is_instruction_file;
+
+/// An item of the manifest's lists, with the parts that its paths would give.
+pub struct ListedParts<'m> {
+    pub listed: &'m Listed,
+    pub is_glob: bool,
+    pub ids: Vec<PartId>,
+}
 
 impl Engine<'_> {
     pub fn setup(&self, location: Location) -> SharedSetup {
@@ -75,22 +82,22 @@ impl Engine<'_> {
         self.with_supply(location, &[], |supply| supply.choices(source))
     }
 
-    /// Each item of the manifest's lists, with the paths that it stands for.
-    pub fn listed_paths<'m>(
+    pub fn listed_parts<'m>(
         &self,
         location: Location,
         manifest: &'m Manifest,
-    ) -> Result<Vec<(&'m Listed, Vec<PathBuf>)>> {
+    ) -> Result<Vec<ListedParts<'m>>> {
         let root = self.real_root(location)?;
         let (mut loader, copies) = (self.loader(location, &root), self.copies(location, &root));
-        let paths = |listed| {
-            (
-                listed,
-                load::paths_of(&mut loader, listed, &|path| copies.contains(path))
-                    .unwrap_or_default(),
-            )
+        let parts = |listed: &'m Listed| {
+            let paths = load::paths_of(&mut loader, listed, &|path| copies.contains(path));
+            let paths = paths.unwrap_or_default();
+            let ids =
+                paths.iter().map(|it| load::ids_of(&loader, PackageId::TEAM, listed.kind, it));
+            let is_glob = paths != [loader.absolute(&listed.pattern)];
+            ListedParts { listed, is_glob, ids: ids.flatten().collect() }
         };
-        Ok(manifest.listed.iter().map(paths).collect())
+        Ok(manifest.listed.iter().map(parts).collect())
     }
 
     /// The lock as it was when the command first looked. A missing file is an empty lock.

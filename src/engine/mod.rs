@@ -20,6 +20,7 @@ mod transaction;
 pub use context::Engine;
 pub use editing::ManifestDraft;
 pub use import::Imported;
+pub use loading::ListedParts;
 pub use plan::Change;
 pub use request::{Action, Note, Request, Selected, Thing, Verb};
 pub use run::{Done, Outcome};

@@ -1,7 +1,9 @@
 //! The kinds of part. The manifest, the lock, the engine and the reports all go by this table.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
+use super::id::check_name;
 use super::load::{self, Loader};
 use super::parts::Part;
 use crate::fragment::SurfaceKind;
@@ -128,6 +130,15 @@ impl Kind {
         format!("the {} `{name}`", self.nouns[0])
     }
 
+    /// Whether a part of this kind can have the name. The error ends a sentence that begins with it.
+    pub fn check_name(&self, name: &str) -> std::result::Result<(), &'static str> {
+        match self.shape {
+            Shape::Merged => Ok(()),
+            _ if *self == COMMAND => name.split(':').try_for_each(check_name),
+            _ => check_name(name),
+        }
+    }
+
     /// `None` for a surface that only lwc's own package uses.
     pub fn of_surface(surface: SurfaceKind) -> Option<&'static Kind> {
         ALL.into_iter().find(|kind| kind.surface == surface)
@@ -137,5 +148,19 @@ impl Kind {
 impl PartialEq for Kind {
     fn eq(&self, other: &Self) -> bool {
         self.surface == other.surface
+    }
+}
+
+impl Eq for Kind {}
+
+impl Ord for Kind {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.surface.cmp(&other.surface)
+    }
+}
+
+impl PartialOrd for Kind {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }

@@ -8,9 +8,10 @@ use super::document::Document;
 use super::hook::Hook;
 use super::id::PackageId;
 use super::kinds::Kind;
+use super::links;
 use super::lock::Pin;
+use super::selector::PartId;
 use super::server::Server;
-use super::{links, load};
 use crate::fragment::SurfaceKind;
 use crate::meaning::Record;
 use crate::refusal::Refusal;
@@ -20,8 +21,8 @@ use crate::sha256::Digest;
 pub struct Package {
     pub id: PackageId,
     pub parts: Vec<Part>,
-    /// The kinds and names of the parts that could not be read. What hosts have of them stays.
-    pub unread: Vec<(&'static Kind, String)>,
+    /// The parts that could not be read. What hosts have of them stays.
+    pub unread: Vec<PartId>,
     /// Only for these hosts.
     pub hosts: Option<Vec<String>>,
     /// All of its files, where some part needs them.
@@ -34,8 +35,8 @@ pub struct Package {
     pub parent: Option<PackageId>,
     /// Why its files are not at hand. It has no parts then, and what hosts have of it stays.
     pub unavailable: Option<Refusal>,
-    /// The kinds and names of all its parts, also those that are not taken or not allowed.
-    pub offered: Vec<(&'static Kind, String)>,
+    /// All its parts before any `rename`, also those that are not taken or not allowed.
+    pub offered: Vec<PartId>,
     /// What it runs or grants by the manifest's `allow`.
     pub allowed: Vec<Allowed>,
     /// Its pin has moved, and something that the team had agreed to is gone, perhaps a guard.
@@ -97,13 +98,8 @@ impl Package {
     /// Whether the fragment that carries `name` must stay as it is. Merged text has no name, and
     /// stays whole if any of it could not be read.
     pub fn has_unread(&self, surface: SurfaceKind, name: Option<&str>) -> bool {
-        let is_it = |(kind, unread): &(&Kind, String)| {
-            let unread = Path::new(unread);
-            // A file of instructions that cannot be read may have been a rule.
-            let is_listed_so = kind.surface == surface
-                || (kind.surface, surface) == (SurfaceKind::Instructions, SurfaceKind::Rules);
-            is_listed_so
-                && name.is_none_or(|name| unread.ends_with(name) || name == load::stem(unread))
+        let is_it = |part: &PartId| {
+            part.kind.surface == surface && name.is_none_or(|name| name == part.name)
         };
         self.unavailable.is_some() || self.unread.iter().any(is_it)
     }
@@ -120,6 +116,10 @@ impl Part {
             links: Vec::new(),
             content,
         }
+    }
+
+    pub fn id_in(&self, package: PackageId) -> PartId {
+        PartId::new(package, self.kind, &self.name)
     }
 
     pub fn is_for(&self, host: &str) -> bool {

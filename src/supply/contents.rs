@@ -10,7 +10,6 @@ use super::hooks;
 use super::layout::Layout;
 use super::notes::{Notes, with_visible_breaks};
 use super::servers::{self, Rooting};
-use crate::nearest::did_you_mean;
 use crate::package::builtin::LWC;
 use crate::package::front_matter::FrontMatter;
 use crate::package::hook::{Hook, hooks_from_json};
@@ -19,7 +18,7 @@ use crate::package::load::{self, Findings, Loader, Vetting};
 use crate::package::lock::LockedPart;
 use crate::package::manifest::{Allowance, Dependency};
 use crate::package::server::Server;
-use crate::package::{Allowed, Content, Kind, Package, Part, check_name, kinds, whole_copy_path};
+use crate::package::{Allowed, Content, Kind, Package, Part, PartId, kinds, whole_copy_path};
 use crate::refusal::Result;
 use crate::targets::Site;
 use crate::targets::is_instruction_file;
@@ -130,10 +129,8 @@ impl<'c, 'a> Contents<'c, 'a> {
     }
 
     fn add_hook(&mut self, mut part: Part, hook: &Hook) {
-        if !self.is_taken(part.kind, &part.name) {
-            return;
-        }
-        part.name = self.dependency.rename.get(&part.name).unwrap_or(&part.name).clone();
+        let Some(name) = self.offer(part.id_in(self.package.id)) else { return };
+        part.name = name;
         match hooks::rooted(hook, self.package.id, self.loader.root) {
             Ok(rooted) => {
                 let findings = Findings {
@@ -161,22 +158,19 @@ impl<'c, 'a> Contents<'c, 'a> {
         let root = self.loader.root;
         let mut loaded = self.load(listed_as, path, None);
         // A file of instructions may turn out to be a rule.
-        let kind = loaded.as_ref().map_or(listed_as, |part| part.kind);
-        let name = loaded.as_ref().map_or_else(
-            |_| path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            |part| part.name.clone(),
-        );
-        if !self.is_taken(kind, &name)
-            || (self.dependency.only.is_none() && loaded.as_ref().is_ok_and(is_internal))
-        {
+        let id = match &loaded {
+            Ok(part) => part.id_in(self.package.id),
+            Err(_) => load::ids_of(self.loader, self.package.id, listed_as, path).remove(0),
+        };
+        let Some(name) = self.offer(id.clone()) else { return };
+        if self.dependency.only.is_none() && loaded.as_ref().is_ok_and(is_internal) {
             return;
         }
-        if let Some(new_name) =
-            self.dependency.rename.get(&name).filter(|_| kind.shape == Shape::Named)
-        {
+        let kind = id.kind;
+        if name != id.name && kind.shape == Shape::Named {
             loaded = self
-                .load(listed_as, path, Some(new_name))
-                .map(|part| Part { name: new_name.clone(), ..part });
+                .load(listed_as, path, Some(&name))
+                .map(|part| Part { name: name.clone(), ..part });
         }
         let warnings = std::mem::take(&mut self.loader.warnings);
         match loaded {
@@ -211,10 +205,8 @@ impl<'c, 'a> Contents<'c, 'a> {
         server: Server,
         is_agent_plugin: bool,
     ) {
-        if !self.is_taken(part.kind, &part.name) {
-            return;
-        }
-        part.name = self.dependency.rename.get(&part.name).unwrap_or(&part.name).clone();
+        let Some(name) = self.offer(part.id_in(self.package.id)) else { return };
+        part.name = name;
         self.findings();
         let shown = servers::shown(&server);
         let Some(vetting) = &mut self.loader.vetting else { return };
@@ -230,9 +222,12 @@ impl<'c, 'a> Contents<'c, 'a> {
         }
     }
 
-    fn is_taken(&mut self, kind: &'static Kind, name: &str) -> bool {
-        self.package.offered.push((kind, name.into()));
-        self.dependency.takes(name)
+    /// Records that the package has this part. If the manifest takes it, gives its name there.
+    fn offer(&mut self, part: PartId) -> Option<String> {
+        let name = self.dependency.new_name(&part).unwrap_or(&part.name).to_string();
+        let is_taken = self.dependency.takes(&part);
+        self.package.offered.push(part);
+        is_taken.then_some(name)
     }
 
     /// Adds a part, if all that was found in it is allowed.
@@ -241,7 +236,7 @@ impl<'c, 'a> Contents<'c, 'a> {
         let is_twin = |other: &&Part| {
             other.kind == part.kind && other.name.to_lowercase() == part.name.to_lowercase()
         };
-        if let (Err(cause), false) = (check_name(&part.name), part.kind.shape == Shape::Merged) {
+        if let Err(cause) = part.kind.check_name(&part.name) {
             return self.notes.add(format!("Skipped {subject}: its name {cause}."));
         } else if [LWC.name, LWC.skill_name].contains(&part.name.to_lowercase().as_str()) {
             return self.notes.add(format!(
@@ -293,27 +288,24 @@ impl<'c, 'a> Contents<'c, 'a> {
     }
 
     fn is_held_back(&self, part: &Part) -> bool {
-        let renamed_from = self.dependency.rename.iter().filter(|(_, new)| **new == part.name);
-        let names: Vec<_> = renamed_from.map(|(old, _)| old).chain([&part.name]).collect();
+        // The part has just been offered, under the name that its package gives it.
+        let names = [&part.name].into_iter().chain(self.package.offered.last().map(|id| &id.name));
         let is_it = |listed: &&LockedPart| {
-            names.iter().any(|name| listed.is_called(part.kind, name, part.origin.as_deref()))
+            names.clone().any(|name| listed.is_called(part.kind, name, part.origin.as_deref()))
         };
         self.held_to.as_ref().is_some_and(|listed| !listed.iter().any(is_it))
     }
 
     /// With packages of its own, a name may be one of theirs.
     fn name_unknown_choices(&mut self, has_all_parts: bool) {
-        let Dependency { only, except, rename, .. } = self.dependency;
-        let offered = || self.package.offered.iter().map(|(_, name)| name.as_str());
-        let chosen = only.iter().flatten().chain(except).chain(rename.keys());
-        let unknown =
-            chosen.filter(|name| has_all_parts && !offered().any(|offered| offered == *name));
-        let sentences: Vec<_> = unknown
-            .map(|name| format!("It has no part `{name}`{}", did_you_mean(name, offered())))
-            .collect();
-        sentences.into_iter().for_each(|sentence| {
-            self.notes.add(if sentence.ends_with('?') { sentence } else { sentence + "." })
-        });
+        let offered = &self.package.offered;
+        for selector in self.dependency.selectors() {
+            if has_all_parts && !offered.iter().any(|part| selector.fits(part)) {
+                let meant = selector.did_you_mean(offered.iter());
+                let end = if meant.is_empty() { "." } else { &meant };
+                self.notes.add(format!("It has no part `{selector}`{end}"));
+            }
+        }
     }
 }
 

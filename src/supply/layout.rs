@@ -6,16 +6,16 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::edit;
-use crate::fragment::{Format, Location};
+use crate::fragment::Format;
 use crate::package::load::{self, Loader, is_skill};
 use crate::package::manifest::{self, Dependency, Manifest};
 use crate::package::source::inner_path;
 use crate::package::{Kind, Part, kinds};
 use crate::refusal::{Refusal, Result};
+use crate::regular_file;
 use crate::targets::plugin_formats::{
     AGENT_PLUGIN_FILE, AGENT_PLUGIN_SERVERS, DEFAULT_PLACES, FOREIGN_KEYS, PLUGIN_FILE,
 };
-use crate::{regular_file, targets};
 
 const MAX_DESCRIPTION_BYTES: u64 = 16 << 20;
 /// Categories may stand between `skills/` and a Skill.
@@ -67,10 +67,8 @@ impl Layout {
     /// `None` where it has no manifest, or one that names only hosts.
     fn of_manifest(loader: &mut Loader) -> Result<Option<Self>> {
         let Some(bytes) = read(loader, manifest::PATH)? else { return Ok(None) };
-        let ids: Vec<_> = targets::REGISTRY.iter().map(|target| target.id()).collect();
         let file = loader.root.join(manifest::PATH);
-        let manifest =
-            Manifest::parse_of_package(&file, Rc::new(bytes), Location::Local, loader.root, &ids)?;
+        let manifest = Manifest::parse_of_package(&file, Rc::new(bytes), loader.root)?;
         let mut layout =
             Self { parts: manifest.parts, dependencies: manifest.dependencies, ..Self::default() };
         for listed in &manifest.listed {
@@ -144,6 +142,9 @@ impl Layout {
     fn add_below(&mut self, loader: &mut Loader, kind: &'static Kind, start: &str, depth: usize) {
         let Some(listing) = &kind.listing else { return };
         let (mut level, mut visits) = (vec![loader.absolute(start)], 0);
+        if *kind == kinds::COMMAND {
+            loader.command_folders.extend(level.clone());
+        }
         for _ in 0..=depth {
             let mut next = Vec::new();
             for path in level {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::package::Selector;
 use crate::package::manifest::Dependency;
 use crate::refusal::{Refusal, Result};
 
@@ -52,7 +53,16 @@ pub fn is_new(
 /// A package's own package, within what the team has chosen of the outer one. It is allowed nothing.
 pub fn narrowed(own: Dependency, outer: &Dependency) -> Dependency {
     let only = match (own.only, &outer.only) {
-        (Some(own), Some(outer)) => Some(&own & outer),
+        (Some(own), Some(outer)) => {
+            let within = |these: &BTreeSet<Selector>, those: &BTreeSet<Selector>| -> BTreeSet<_> {
+                these
+                    .iter()
+                    .filter(|it| those.iter().any(|that| it.is_within(that)))
+                    .cloned()
+                    .collect()
+            };
+            Some(&within(&own, outer) | &within(outer, &own))
+        }
         (own, outer) => own.or(outer.clone()),
     };
     let hosts = match (own.hosts, &outer.hosts) {

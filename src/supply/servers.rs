@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::edit::Draft;
-use crate::fragment::{Format, Location};
+use crate::fragment::Format;
 use crate::package::load::Vetting;
 use crate::package::manifest::Manifest;
 use crate::package::server::{Endpoint, Field, Server};
@@ -14,7 +14,7 @@ use crate::package::source::inner_path;
 use crate::package::template::Template;
 use crate::package::{Content, PackageId, whole_copy_path};
 use crate::targets::plugin_formats::DATA_VARIABLES;
-use crate::targets::{self, Site, read_snippet};
+use crate::targets::{Site, read_snippet};
 
 pub struct Rooting<'a> {
     pub site: &'a Site<'a>,
@@ -93,9 +93,7 @@ fn checked(name: &str, server: &Server, root: &Path) -> Result<Server, String> {
     draft
         .insert(&Format::Toml.entry(&["servers", name], server.to_table()), &mut Vec::new())
         .map_err(|error| error.cause)?;
-    let ids: Vec<_> = targets::REGISTRY.iter().map(|target| target.id()).collect();
-    let manifest =
-        Manifest::parse_of_package(root, Rc::clone(draft.bytes()), Location::Local, root, &ids);
+    let manifest = Manifest::parse_of_package(root, Rc::clone(draft.bytes()), root);
     match manifest.map_err(|refusal| refusal.cause)?.parts.pop().map(|part| part.content) {
         Some(Content::Server(server)) => Ok(server),
         _ => Err("it is no server".into()),

@@ -68,7 +68,8 @@ pub static SUBAGENTS: SubagentForm = SubagentForm {
 };
 
 /// The highest number in a command also takes the arguments after it.
-pub static COMMANDS: CommandForm = CommandForm { numbers_arguments: true, ..CommandForm::MARKDOWN };
+pub static COMMANDS: CommandForm =
+    CommandForm { numbers_arguments: true, has_folders: true, ..CommandForm::MARKDOWN };
 
 /// No event of a plugin can keep a turn from ending.
 pub static HOOKS: HookDialect = HookDialect {

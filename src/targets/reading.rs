@@ -189,7 +189,7 @@ impl Source {
                 self.path.join(format!("{}.{extension}", package.file_stem()))
             }
             Form::Skills | Form::InFolders(_) => self.path.join(name),
-            Form::Translated(form) => self.path.join(format!("{name}{}", form.suffix())),
+            Form::Translated(form) => self.path.join(form.file_stem(name) + form.suffix()),
             Form::Pointed => self.path.join(format!("{name}.md")),
         }
     }

@@ -49,6 +49,7 @@ mod packages;
 mod page;
 mod page_check;
 mod page_upkeep;
+mod part_names;
 mod parts;
 mod picker;
 mod readme;

@@ -30,6 +30,9 @@ pub fn run(engine: &Engine, args: &AddArgs) -> Result<ExitCode> {
 fn edit<'e>(engine: &'e Engine<'e>, args: &AddArgs) -> std::result::Result<Edit<'e>, Stop> {
     let mut edit = Edit::new(ManifestDraft::open(engine, args.options.location())?);
     add_hosts(engine, args, &mut edit)?;
+    if args.no_lwc {
+        edit.draft.set(&["lwc"], false.into())?;
+    }
     add_server::add(engine, args, &mut edit)?;
     if let Some(source) = args.package_source() {
         let Added { names, is_several } = add_package::add(engine, args, source, &mut edit.draft)?;

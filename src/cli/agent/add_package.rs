@@ -15,11 +15,11 @@ use crate::fragment::Location;
 use crate::nearest::did_you_mean;
 use crate::package::manifest::{Dependency, check_package_name};
 use crate::package::source::Source;
-use crate::package::{Package, PackageId};
+use crate::package::{Package, PackageId, PartId, Selector, flat_name};
 use crate::platform;
 use crate::refusal::{Refusal, Remedy};
 use crate::supply::Entry;
-use crate::text::{some_of, with_slashes};
+use crate::text::{one_line, some_of, with_slashes};
 
 pub struct Added {
     pub names: Vec<PackageId>,
@@ -54,11 +54,23 @@ pub fn add(
             }
             contents => contents?,
         };
-        refuse_a_name_in_use(&dependency, &contents)?;
-        let Some(dependency) = narrowed_to_its_parts(dependency, &contents, is_several, engine)?
-        else {
-            continue;
-        };
+        let offered: Vec<_> = contents.into_iter().flat_map(|package| package.offered).collect();
+        if !is_several {
+            refuse_unknown_parts(&dependency.name, args, &offered)?;
+        } else if offered.is_empty() && args.only.is_empty() {
+            let name = &dependency.name;
+            engine.warn(format!(
+                "the plugin `{name}` has no part that lwc carries, and is not added"
+            ));
+        }
+        let mut dependency = with_choices(dependency, args, &offered)?;
+        if is_several {
+            keep_own_selectors(&mut dependency, &offered);
+            if !offered.iter().any(|part| dependency.takes(part)) {
+                continue;
+            }
+        }
+        refuse_a_name_in_use(&dependency, &offered)?;
         draft.set_table(["packages", &dependency.name], dependency.to_table())?;
         engine.supplier.added.borrow_mut().insert(dependency.id());
         names.push(dependency.id());
@@ -195,104 +207,107 @@ fn choose(args: &AddArgs, entries: &[Entry]) -> Result<Vec<String>, Stop> {
 }
 
 /// Adding a package again keeps what the manifest says of it, and adds what is given now.
-fn with_options(
-    new: Dependency,
-    args: &AddArgs,
-    known: &[Dependency],
-) -> Result<Dependency, Refusal> {
+fn with_options(new: Dependency, args: &AddArgs, known: &[Dependency]) -> Result<Dependency, Stop> {
     let is_it = |known: &&Dependency| {
         known.has_source_of(&new) && args.name.as_ref().is_none_or(|name| *name == known.name)
     };
-    let mut dependency = match known.iter().find(is_it) {
-        Some(known) => Dependency { reference: new.reference, ..known.clone() },
-        None => {
-            let name = args.name.clone().unwrap_or(new.name);
+    let name = args.name.as_ref().unwrap_or(&new.name).clone();
+    let namesake = known.iter().find(|known| known.name.to_lowercase() == name.to_lowercase());
+    let mut dependency = match (known.iter().find(is_it), namesake) {
+        (Some(known), _) => Dependency { reference: new.reference, ..known.clone() },
+        (None, Some(known)) => {
+            agree_to_switch(known, &new, args)?;
+            let Dependency { git, reference, path, plugin, .. } = new;
+            Dependency { git, reference, path, plugin, ..known.clone() }
+        }
+        (None, None) => {
             check_package_name(&name).map_err(|cause| {
                 Refusal::general(
                     format!("the name `{name}` {cause}"),
                     "Give it another with `--name`",
                 )
             })?;
-            if known.iter().any(|known| known.name.to_lowercase() == name.to_lowercase()) {
-                return Err(Refusal::general(
-                    format!("the manifest has another package `{name}`"),
-                    "Give this one another name with `--name`",
-                ));
-            }
             Dependency { name, ..new }
         }
     };
+    dependency.rename.extend(args.rename.iter().cloned());
+    dependency.allow.extend(&args.allow);
+    Ok(dependency)
+}
+
+/// A fork takes the place of a package only if `--name` names that package, and the user agrees.
+fn agree_to_switch(known: &Dependency, new: &Dependency, args: &AddArgs) -> Result<(), Stop> {
+    let source =
+        |it: &Dependency| one_line(it.git.as_ref().or(it.path.as_ref()).map_or("", |it| it));
+    let (name, from, to) = (&known.name, source(known), source(new));
+    if args.name.is_some() && (args.options.yes || args.options.dry_run) {
+        return Ok(());
+    } else if args.name.is_some() && picker::is_possible() {
+        let agrees = picker::agrees(&format!("Switch `{name}` from {from} to {to}?"))?;
+        return if agrees { Ok(()) } else { Err(Stop::BackedOut) };
+    }
+    let fix = format!(
+        "To switch it to {to}, pass `--name {name} --yes`. To have both, give the new one another `--name`"
+    );
+    Err(Refusal::general(format!("the manifest has another package `{name}`, from {from}"), fix)
+        .into())
+}
+
+/// A name in `--except` may be that of a part which the package has dropped, so it only gets a note.
+fn refuse_unknown_parts(package: &str, args: &AddArgs, offered: &[PartId]) -> Result<(), Refusal> {
+    let mut wanted = args.only.iter().chain(args.rename.iter().map(|(old, _)| old));
+    let Some(unknown) = wanted.find(|it| !offered.iter().any(|part| it.fits(part))) else {
+        return Ok(());
+    };
+    let meant = unknown.did_you_mean(offered.iter());
+    let cause = format!("`{package}` has no part `{unknown}`{meant}");
+    Err(Refusal::general(cause, "See what it has with `--list`"))
+}
+
+/// Adds `--only` and `--except` to the package's lists. A part that is asked for leaves `except`.
+fn with_choices(
+    mut dependency: Dependency,
+    args: &AddArgs,
+    offered: &[PartId],
+) -> Result<Dependency, Refusal> {
+    for selector in args.only.iter().chain(args.rename.iter().map(|(old, _)| old)) {
+        if let Some(part) = selector.the_one_of(offered.iter())? {
+            dependency.take_back(part, offered);
+        }
+    }
+    for selector in &args.except {
+        selector.the_one_of(offered.iter())?;
+        dependency.except.insert(selector.clone());
+    }
     // `remove` of the last chosen part has left nothing to add to.
     dependency.only.take_if(|only| only.is_empty());
     if !args.only.is_empty() {
         dependency.only.get_or_insert_default().extend(args.only.iter().cloned());
     }
-    dependency.rename.extend(args.rename.iter().cloned());
-    dependency.except.retain(|name| {
-        !args.only.contains(name) && !args.rename.iter().any(|(old, _)| old == name)
-    });
-    dependency.except.extend(args.except.iter().cloned());
-    dependency.allow.extend(&args.allow);
     Ok(dependency)
 }
 
-fn refuse_a_name_in_use(dependency: &Dependency, contents: &[Package]) -> Result<(), Refusal> {
-    let offered = contents.iter().flat_map(|package| &package.offered);
-    let (renamed, others): (Vec<_>, Vec<_>) = offered
-        .filter(|(_, name)| dependency.takes(name))
-        .partition(|(_, name)| dependency.rename.contains_key(name));
-    let mut names: Vec<_> =
-        others.iter().map(|(kind, name)| (*kind, name.to_lowercase())).collect();
-    for (kind, old) in renamed {
-        let new = &dependency.rename[old];
-        if names.contains(&(*kind, new.to_lowercase())) {
-            let cause = format!("`{}` has another {} `{new}`", dependency.name, kind.nouns[0]);
-            return Err(Refusal::general(cause, format!("Give `{old}` another name")));
-        }
-        names.push((*kind, new.to_lowercase()));
-    }
-    Ok(())
+/// Of several plugins that are added at once, each keeps the choices that name its own parts.
+fn keep_own_selectors(dependency: &mut Dependency, offered: &[PartId]) {
+    let is_own = |selector: &Selector| offered.iter().any(|part| selector.fits(part));
+    dependency.only.iter_mut().for_each(|only| only.retain(is_own));
+    dependency.except.retain(is_own);
+    dependency.rename.retain(|selector, _| is_own(selector));
 }
 
-/// Of several plugins, each keeps the choices that name its own parts, and one that is left with no
-/// part is not added. For a single package, a name that it does not have is a mistake.
-fn narrowed_to_its_parts(
-    mut dependency: Dependency,
-    contents: &[Package],
-    is_several: bool,
-    engine: &Engine,
-) -> Result<Option<Dependency>, Refusal> {
-    let offered =
-        || contents.iter().flat_map(|package| &package.offered).map(|(_, name)| name.as_str());
-    let has = |name: &String| offered().any(|offered| offered == name);
-    if !is_several {
-        let mut chosen = dependency.only.iter().flatten().chain(dependency.rename.keys());
-        let refusal = |name| {
-            Refusal::general(
-                format!(
-                    "`{}` has no part `{name}`{}",
-                    dependency.name,
-                    did_you_mean(name, offered())
-                ),
-                "See what it has with `--list`",
-            )
+fn refuse_a_name_in_use(dependency: &Dependency, offered: &[PartId]) -> Result<(), Refusal> {
+    let taken = || offered.iter().filter(|part| dependency.takes(part));
+    for (part, new) in taken().filter_map(|part| Some((part, dependency.new_name(part)?))) {
+        let has_the_name = |other: &PartId| {
+            let name = dependency.new_name(other).unwrap_or(&other.name);
+            other != part && other.kind == part.kind && name.to_lowercase() == new.to_lowercase()
         };
-        return chosen
-            .find(|name| !has(name))
-            .map_or(Ok(()), |name: &String| Err(refusal(name.as_str())))
-            .map(|()| Some(dependency));
+        if taken().any(has_the_name) {
+            let cause = format!("`{}` has another {} `{new}`", dependency.name, part.kind.nouns[0]);
+            return Err(Refusal::general(cause, format!("Give `{}` another name", part.name)));
+        }
     }
-    dependency.only.iter_mut().for_each(|only| only.retain(has));
-    dependency.except.retain(has);
-    dependency.rename.retain(|name, _| has(name));
-    if offered().next().is_none() && dependency.only.is_none() {
-        engine.warn(format!(
-            "the plugin `{}` has no part that lwc carries, and is not added",
-            dependency.name
-        ));
-    }
-    let takes_any = offered().any(|name| dependency.takes(name));
-    Ok(takes_any.then_some(dependency))
+    Ok(())
 }
 
 /// Names repeat within a marketplace. One such part does not keep fifty plugins out: it goes under
@@ -315,26 +330,21 @@ pub fn leave_out_clashes(
             .map_or(&[][..], |setup| &setup.clashes);
         let mut has_changed = false;
         for clash in clashes {
-            let Some(loser) =
-                [clash.second, clash.first].into_iter().find(|package| added.contains(package))
-            else {
+            let mut sides = clash.parts.iter().zip(&clash.selectors);
+            let Some((loser, old)) = sides.rfind(|(part, _)| added.contains(&part.package)) else {
                 continue;
             };
-            let Some(mut dependency) = edit
-                .draft
-                .parsed()?
-                .dependencies
-                .into_iter()
-                .find(|dependency| dependency.id() == loser)
-            else {
+            let mut dependencies = edit.draft.parsed()?.dependencies.into_iter();
+            let Some(mut dependency) = dependencies.find(|it| it.id() == loser.package) else {
                 continue;
             };
-            if dependency.except.insert(clash.name.clone()) {
+            if dependency.except.insert(old.clone()) {
                 edit.draft.set_table(["packages", &dependency.name], dependency.to_table())?;
-                let (name, plugin) = (&clash.name, dependency.plugin.unwrap_or_default());
+                let (name, plugin) =
+                    (flat_name(&loser.name), dependency.plugin.unwrap_or_default());
                 let other =
-                    if *name == plugin { format!("{name}-2") } else { format!("{plugin}-{name}") };
-                edit.notes.push(format!("Not installed from `{plugin}`: {}. Add it with `--plugin {plugin} --rename {name}={other}`.", clash.cause()));
+                    if name == plugin { format!("{name}-2") } else { format!("{plugin}-{name}") };
+                edit.notes.push(format!("Not installed from `{plugin}`: {}. Add it with `--plugin {plugin} --rename {old}={other}`.", clash.cause()));
                 has_changed = true;
             }
         }
@@ -359,9 +369,8 @@ pub fn list(engine: &Engine, args: &AddArgs) -> Result<Listing, Stop> {
     }
     let mut packages = Vec::new();
     for dependency in by_plugin(whole, choose(args, &plugins)?) {
-        packages.extend(
-            engine.preview(args.options.location(), &with_options(dependency, args, &[])?)?,
-        );
+        let dependency = with_choices(with_options(dependency, args, &[])?, args, &[])?;
+        packages.extend(engine.preview(args.options.location(), &dependency)?);
     }
     Ok(Listing { plugins: Vec::new(), packages })
 }
@@ -371,7 +380,7 @@ impl Listing {
         if as_json {
             let plugins = self.plugins.iter().map(|entry| json!({"name": entry.name, "description": entry.summary, "in_repository": entry.is_inside()}));
             let part = |package: &Package| {
-                package.offered.iter().map(|(kind, name)| json!({"kind": kind.name, "name": name, "package": package.id})).collect::<Vec<_>>()
+                package.offered.iter().map(|part| json!({"kind": part.kind.name, "name": part.name, "package": part.package})).collect::<Vec<_>>()
             };
             return output::json(&json!({
                 "plugins": plugins.collect::<Vec<_>>(),
@@ -382,9 +391,7 @@ impl Listing {
         let mut screen = Screen::default();
         for entry in &self.plugins {
             let summary: String = entry.summary.chars().take(47).collect();
-            screen
-                .cell(BOLD, &crate::text::one_line(&entry.name), 31)
-                .line(PLAIN, &format!(" {summary}"));
+            screen.cell(BOLD, &one_line(&entry.name), 31).line(PLAIN, &format!(" {summary}"));
         }
         if !self.plugins.is_empty() {
             let inside: Vec<_> = self
@@ -398,10 +405,9 @@ impl Listing {
         }
         for package in &self.packages {
             screen.line(BOLD, &super::changes::title(package));
-            for same_kind in package.offered.chunk_by(|a, b| a.0 == b.0) {
-                let names: Vec<_> =
-                    same_kind.iter().map(|(_, name)| crate::text::one_line(name)).collect();
-                screen.paragraph(&format!("  {}: ", same_kind[0].0.nouns[1]), &names.join(", "));
+            for same_kind in package.offered.chunk_by(|a, b| a.kind == b.kind) {
+                let names: Vec<_> = same_kind.iter().map(|part| one_line(&part.name)).collect();
+                screen.paragraph(&format!("  {}: ", same_kind[0].kind.nouns[1]), &names.join(", "));
             }
             package.notes.iter().for_each(|note| screen.paragraph("  ", note));
         }

@@ -6,8 +6,8 @@ use clap::{Args, ValueEnum};
 use super::present::Style;
 use super::selection::{Choice, ChoiceParser};
 use crate::fragment::Location;
-use crate::package::check_name;
 use crate::package::manifest::Allowance;
+use crate::package::{Selector, check_name};
 
 // What the commands that edit the manifest share. A doc comment would become their help text.
 #[derive(Args, Clone)]
@@ -36,20 +36,20 @@ pub struct EditOptions {
 }
 
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("what").required(true).multiple(true).args(["source", "server", "snippet", "host"]))]
+#[command(group = clap::ArgGroup::new("what").required(true).multiple(true).args(["source", "server", "snippet", "host", "no_lwc"]))]
 pub struct AddArgs {
     /// owner/repo, owner/repo/folder, a git address, a browser's address or a folder; #REF may follow
     pub source: Option<String>,
-    /// Take only these parts
+    /// Take only these parts; KIND:NAME, as in `skill:deploy`, where several have a name
     #[arg(long, value_name = "PART,...", value_delimiter = ',', requires = "source")]
-    pub only: Vec<String>,
+    pub only: Vec<Selector>,
     /// Leave these parts out
     #[arg(long, value_name = "PART,...", value_delimiter = ',', requires = "source")]
-    pub except: Vec<String>,
+    pub except: Vec<Selector>,
     /// Give a part another name
     #[arg(long, value_name = "OLD=NEW", value_delimiter = ',', value_parser = parse_renaming, requires = "source")]
-    pub rename: Vec<(String, String)>,
-    /// The package's name in the manifest
+    pub rename: Vec<(Selector, String)>,
+    /// The package's name in the manifest; one that is there already is switched to this source
     #[arg(long, requires = "source")]
     pub name: Option<String>,
     /// Install also what runs by itself or grants a permission
@@ -76,6 +76,9 @@ pub struct AddArgs {
     /// Add these hosts
     #[arg(long, value_name = "HOST,...", value_delimiter = ',', value_parser = ChoiceParser, hide_possible_values = true)]
     pub host: Vec<Choice>,
+    /// Give the hosts only the manifest's parts, without lwc's own search and memory
+    #[arg(long)]
+    pub no_lwc: bool,
     #[command(flatten)]
     pub options: EditOptions,
     /// The server's command
@@ -145,7 +148,7 @@ impl AddArgs {
     }
 }
 
-fn parse_renaming(text: &str) -> Result<(String, String), String> {
+fn parse_renaming(text: &str) -> Result<(Selector, String), String> {
     let (old, new) = text.split_once('=').ok_or("write it as OLD=NEW")?;
     check_name(new).map_err(|cause| format!("the new name {cause}"))?;
     Ok((old.into(), new.into()))

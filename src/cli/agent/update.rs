@@ -28,14 +28,7 @@ pub fn run(engine: &Engine, args: &UpdateArgs) -> Result<ExitCode> {
 
 fn edit<'e>(engine: &'e Engine<'e>, args: &UpdateArgs) -> std::result::Result<Edit<'e>, Stop> {
     let location = args.options.location();
-    let draft = ManifestDraft::open(engine, location)?;
-    if draft.is_new() {
-        return Err(Refusal::general(
-            "there is no manifest here",
-            "Check the folder and `--location`",
-        )
-        .into());
-    }
+    let draft = ManifestDraft::open_existing(engine, location)?;
     let pinned = engine.lock(location)?.pins.into_iter().map(|pin| pin.package);
     let known: Vec<_> = draft
         .parsed()?

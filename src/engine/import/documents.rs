@@ -10,7 +10,7 @@ use super::{Importer, Known};
 use crate::engine::plan::{ResolvedHost, in_common_form};
 use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::package::kinds::{self, Shape};
-use crate::package::{Content, Kind, Part, load};
+use crate::package::{Content, Kind, Part, flat_name, load};
 use crate::targets::is_instruction_file;
 use crate::targets::{Form, Source, without_blocks};
 
@@ -104,10 +104,10 @@ impl Importer<'_> {
         matches!(preferring[..], [only] if only.position == host.position)
     }
 
-    /// False for a file that has only lwc's blocks, or only imports another.
+    /// False for a copy that lwc made, and for a file that has only lwc's blocks or imports.
     fn has_own_words(&self, file: &Path) -> bool {
         let text = without_blocks(&self.site.text(file), |_| true);
-        text.split_whitespace().any(|word| !word.starts_with('@'))
+        !self.is_lwcs(file) && text.split_whitespace().any(|word| !word.starts_with('@'))
     }
 
     /// The files of instructions in the project's folders, such as `api/AGENTS.md`.
@@ -164,10 +164,11 @@ impl Importer<'_> {
         let origin = self.site.display(file);
         let mut same_kind = self.documents.iter().filter(|known| known.content.0 == part.kind);
         let is_namesake = |known: &&Known<_>| known.name.eq_ignore_ascii_case(&part.name);
+        // A host without folders has `spec:apply` as `spec-apply`.
+        let is_twin =
+            |known: &Known<_>| flat_name(&known.name).eq_ignore_ascii_case(&flat_name(&part.name));
         let is_known_by_text = part.kind.shape == Shape::Merged || *part.kind == kinds::RULE;
-        if same_kind
-            .clone()
-            .any(|it| it.content.1 == meaning && (is_known_by_text || is_namesake(&it)))
+        if same_kind.clone().any(|it| it.content.1 == meaning && (is_known_by_text || is_twin(it)))
         {
             return;
         } else if let Some(known) = same_kind.find(is_namesake) {

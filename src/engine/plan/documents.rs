@@ -8,11 +8,12 @@ use super::files::Plan;
 use super::hosts::{ResolvedHost, purpose_of};
 use super::layout::{Layout, Planner};
 use super::readings::{Chooser, Route};
+use super::shared_view::SharedView;
 use crate::edit::Likeness;
 use crate::fragment::{Fragment, Location};
 use crate::package::document::Document;
-use crate::package::{Content, Package, PackageId, Part, kinds, load};
-use crate::targets::{Form, Inexpressible, Placement, Read, Source, Written};
+use crate::package::{Content, Package, PackageId, Part, flat_name, kinds, load};
+use crate::targets::{Files, Form, Inexpressible, Placement, Read, Source, Usage, Written};
 
 /// `all_hosts` need not have the part: it may lie in the folder of any, in that host's form. The
 /// error says why it is no such part, and follows "as".
@@ -38,6 +39,8 @@ pub struct Translator<'t> {
     common: Result<Document, Inexpressible>,
     /// Whether a Skill has its name, and so its folder in a host that takes commands as Skills.
     is_a_skills_name: bool,
+    /// The other command that has its name in a host without folders, and goes first there.
+    flat_namesake: Option<String>,
 }
 
 impl<'t> Translator<'t> {
@@ -51,9 +54,16 @@ impl<'t> Translator<'t> {
         let common = common.map_err(|cause| {
             Inexpressible::limit(format!("has no use for it, as {cause}"), "Take it off the list")
         });
-        let mut skills = packages.iter().flat_map(|it| it.parts_on(kinds::SKILL.surface));
-        let is_a_skills_name = skills.any(|skill| skill.name.eq_ignore_ascii_case(&part.name));
-        Self { planner, package, part, common, is_a_skills_name }
+        let flat = flat_name(&part.name);
+        let parts_on = |surface| packages.iter().flat_map(move |it| it.parts_on(surface));
+        let is_a_skills_name =
+            parts_on(kinds::SKILL.surface).any(|skill| skill.name.eq_ignore_ascii_case(&flat));
+        let goes_first = |other: &&Part| {
+            other.name < part.name && flat_name(&other.name).eq_ignore_ascii_case(&flat)
+        };
+        let rival = (flat != part.name).then(|| parts_on(part.kind.surface).find(goes_first));
+        let flat_namesake = rival.flatten().map(|other| other.name.clone());
+        Self { planner, package, part, common, is_a_skills_name, flat_namesake }
     }
 
     /// Returns, for each host that has no scoped rules, the file that a line must send it to.
@@ -64,11 +74,15 @@ impl<'t> Translator<'t> {
         hosts: &[&ResolvedHost],
     ) -> BTreeMap<PathBuf, Vec<String>> {
         let (part, mut pointed) = (self.part, BTreeMap::<_, Vec<_>>::new());
+        let (keepers, hosts): (Vec<_>, Vec<_>) =
+            hosts.iter().copied().partition(|host| self.has_equal_file(host));
+        let id = part.id_in(self.package);
+        layout.at_source.extend(keepers.iter().map(|host| (host.target.id(), id.clone())));
         let is_writable = |source: &Source| self.write(source).is_ok();
-        let routes = chooser.routes(hosts, self.package, part, &is_writable);
+        let routes = chooser.routes(&hosts, self.package, part, &is_writable);
         let mut positions_by_path = BTreeMap::new();
         for Route { host, source, file, is_there } in &routes {
-            let key = (host.target.id(), part.kind.surface, part.name.clone());
+            let key = (host.target.id(), id.clone());
             if matches!(source.form, Form::Pointed) {
                 pointed.entry(file.clone()).or_default().push(host.target.id().into());
                 layout.pointed_to.insert(key.clone());
@@ -103,7 +117,7 @@ impl<'t> Translator<'t> {
                 && routes.iter().all(|it| it.host.position != host.position)
         };
         for host in hosts.iter().filter(is_unreached) {
-            let key = (host.target.id(), part.kind.surface, part.name.clone());
+            let key = (host.target.id(), id.clone());
             layout.left_out.extend(self.objection(host, &routes).map(|why| (key, why)));
         }
         pointed
@@ -118,6 +132,11 @@ impl<'t> Translator<'t> {
         let (form, mut common) = (source.translation().ok_or_else(no_form)?, self.common.clone()?);
         if source.is_for_skills() && self.is_a_skills_name {
             let cause = "takes a command as a Skill, and a Skill has that name";
+            return Err(Inexpressible::limit(cause, "Rename one of them"));
+        } else if let Some(other) = &self.flat_namesake
+            && form.file_stem(other).eq_ignore_ascii_case(&form.file_stem(&self.part.name))
+        {
+            let cause = format!("has no folders of commands, and gets `{other}` by that name");
             return Err(Inexpressible::limit(cause, "Rename one of them"));
         }
         common.body = self.part.with_links_from(&self.path_in(source), &common.body);
@@ -146,6 +165,26 @@ impl<'t> Translator<'t> {
         if found.likeness == Likeness::Same || plan.receipts.claim(file, &ours).is_some() {
             return None;
         }
+        Some(self.says_the_same(source, file, &written.text))
+    }
+
+    /// Whether the host has the same part in a folder that it reads and lwc never writes, such as
+    /// one of commands that it is phasing out. A copy elsewhere would give it the part twice.
+    fn has_equal_file(&self, host: &ResolvedHost) -> bool {
+        let sources = host.sources(self.part.kind.surface);
+        let mut read_only = sources.filter(|source| source.usage == Usage::IfPresent);
+        self.part.is_for(host.target.id())
+            && read_only.any(|source| {
+                let file = self.path_in(source);
+                SharedView(self.planner.plan).exists(&file)
+                    && self.planner.plan.receipts.files_under(&file).next().is_none()
+                    && self
+                        .write(source)
+                        .is_ok_and(|it| self.says_the_same(source, &file, &it.text))
+            })
+    }
+
+    fn says_the_same(&self, source: &Source, file: &Path, ours: &str) -> bool {
         let meaning = |text: &str| {
             let document = load::parse_document(file, &text.replace("\r\n", "\n")).ok()?;
             if *self.part.kind == kinds::RULE {
@@ -157,9 +196,9 @@ impl<'t> Translator<'t> {
             common.fields.shift_remove("name");
             Some(common)
         };
-        let theirs = plan.bytes(file).ok()??;
-        let theirs = meaning(&crate::text::decode(&theirs).text);
-        Some(theirs.is_some() && theirs == meaning(&written.text))
+        let theirs = self.planner.plan.read(file);
+        let theirs = theirs.and_then(|bytes| meaning(&crate::text::decode(&bytes).text));
+        theirs.is_some() && theirs == meaning(ours)
     }
 
     /// Why the host's own folder does not get the part, and whether it finds it elsewhere anyway.

@@ -32,7 +32,7 @@ pub fn lay_out(
     let hosts = hosts.iter().filter(|host| part.is_for(host.target.id()));
     let hosts: Vec<_> = hosts.filter_map(|host| Some((*host, place_of(host)?))).collect();
     for (host, place) in &hosts {
-        let key = (host.target.id(), surface, part.name.clone());
+        let key = (host.target.id(), part.id_in(package));
         let borrowed = place.also_runs.as_ref().filter(|other| is_users_in(&other.path));
         let certain = borrowed.filter(|other| other.is_certain).map(|other| &other.path);
         if let Some(file) = place.files().find(|file| is_users_in(file)).or(certain) {

@@ -19,11 +19,11 @@ use crate::fragment::{Fragment, Location, Skip, SurfaceKind};
 use crate::git::Mode;
 use crate::package::document::Document;
 use crate::package::kinds::Shape;
-use crate::package::{Content, Package, PackageId, Part, whole_copy_path};
+use crate::package::{Content, Package, PackageId, Part, PartId, whole_copy_path};
 use crate::targets::{Inexpressible, Site, Source};
 
-/// A host, and the surface and the name of a part.
-pub type HostsPart = (&'static str, SurfaceKind, String);
+/// A host's id, and a part.
+pub type HostsPart = (&'static str, PartId);
 
 #[derive(Default)]
 pub struct Layout {
@@ -248,11 +248,9 @@ impl<'a> Planner<'a> {
                 .and_then(|entries| objection.map_or(Ok(entries), |(_, why)| Err(why.clone())))
             {
                 Ok(entries) => layout.placed.extend(entries),
-                Err(why) => drop(
-                    layout
-                        .left_out
-                        .insert((host.target.id(), part.kind.surface, part.name.clone()), why),
-                ),
+                Err(why) => {
+                    drop(layout.left_out.insert((host.target.id(), part.id_in(package)), why))
+                }
             }
         }
     }
@@ -293,7 +291,7 @@ impl<'a> Planner<'a> {
         let mut contents = BTreeMap::<PathBuf, Vec<&Part>>::new();
         let mut routes = Vec::<Route>::new();
         for part in parts {
-            let key = |host: &ResolvedHost| (host.target.id(), surface, part.name.clone());
+            let key = |host: &ResolvedHost| (host.target.id(), part.id_in(package));
             let (keepers, hosts): (Vec<_>, Vec<_>) =
                 hosts.iter().copied().partition(|host| self.reads_among_its_rules(host, part));
             layout.at_source.extend(keepers.into_iter().map(key));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::engine::plan::Layout;
 use crate::fragment::SurfaceKind;
-use crate::package::Kind;
+use crate::package::{Kind, PartId};
 use crate::targets::AgentTarget;
 use crate::text::{and, some_of};
 
@@ -45,20 +45,16 @@ impl Loss {
 pub fn losses(layout: &Layout, target: &dyn AgentTarget) -> Vec<Loss> {
     let (id, host) = (target.id(), target.name());
     // Servers have sentences of their own.
-    let is_its = |of: &str, surface: SurfaceKind| of == id && surface != SurfaceKind::Mcp;
+    let is_its = |(of, part): &(&str, PartId)| *of == id && part.kind.surface != SurfaceKind::Mcp;
     let mut parts_by_cause = BTreeMap::<_, Vec<_>>::new();
-    for ((_, surface, name), why) in
-        layout.left_out.iter().filter(|((of, kind, _), _)| is_its(of, *kind))
-    {
+    for ((_, part), why) in layout.left_out.iter().filter(|(key, _)| is_its(key)) {
         let why = format!("{host} {}. {}", why.cause, why.fix);
-        parts_by_cause.entry((*surface, why)).or_default().push(name.clone());
+        parts_by_cause.entry((part.kind.surface, why)).or_default().push(part.name.clone());
     }
     let mut parts_by_lost = BTreeMap::<_, Vec<_>>::new();
-    for ((_, surface, name), all_lost) in
-        layout.losses.iter().filter(|((of, kind, _), _)| is_its(of, *kind))
-    {
+    for ((_, part), all_lost) in layout.losses.iter().filter(|(key, _)| is_its(key)) {
         for lost in all_lost {
-            parts_by_lost.entry((*surface, lost)).or_default().push(name.clone());
+            parts_by_lost.entry((part.kind.surface, lost)).or_default().push(part.name.clone());
         }
     }
     let mut lost_by_parts = BTreeMap::<_, Vec<_>>::new();

@@ -8,7 +8,7 @@ use super::state::{PartStatus, State};
 use super::view::Reporter;
 use crate::engine::plan::{Placing, Plan, Survey, made_from};
 use crate::fragment::{Skip, SurfaceKind};
-use crate::package::{Content, Package, PackageId, Part, whole_copy_path};
+use crate::package::{Content, Package, PackageId, Part, PartId, kinds, whole_copy_path};
 use crate::receipt::Claim;
 use crate::targets::SurfaceMode;
 
@@ -49,7 +49,7 @@ pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
             first.purpose.parts.iter().filter(|_| first.surface == SurfaceKind::Instructions)
         {
             let pointed_to = &reporter.view.comparison.layout.pointed_to;
-            if pointed_to.contains(&(host, SurfaceKind::Rules, name.clone())) {
+            if pointed_to.contains(&(host, PartId::new(package, &kinds::RULE, name))) {
                 for rule in
                     parts.carried_by(package, SurfaceKind::Rules, std::slice::from_ref(name))
                 {
@@ -183,7 +183,7 @@ fn lags_behind_lock(survey: &Survey, plan: &Plan, file: &Path, claim: &Claim) ->
 fn unplaced(reporter: &Reporter, package: PackageId, part: &Part, is_skipped: bool) -> PartStatus {
     let (target, kind, layout) =
         (reporter.host.target, part.kind.surface, &reporter.view.comparison.layout);
-    let (surface, key) = (reporter.host.surfaces.get(kind), (target.id(), kind, part.name.clone()));
+    let (surface, key) = (reporter.host.surfaces.get(kind), (target.id(), part.id_in(package)));
     let inexpressible = layout.left_out.get(&key).cloned();
     let is_at_source = layout.at_source.contains(&key);
     let has_place = surface.config_file().is_some() || !surface.readings.is_empty();

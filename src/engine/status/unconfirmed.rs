@@ -11,7 +11,7 @@ use crate::edit::Held;
 use crate::engine::plan::{PlacedFragment, Placing, Plan, SharedView, Standing, part_path};
 use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::package::load::is_litter;
-use crate::package::{Content, Part};
+use crate::package::{Content, Package, Part};
 use crate::refusal::Refusal;
 use crate::targets::{Files, Site};
 use crate::text::some_of;
@@ -120,16 +120,13 @@ fn guards_switched_off(view: &View, plan: &Plan) -> Vec<Refusal> {
     let site = Site { files: &shared, sees_project_only: true, ..view.survey.site };
     let layout = &view.comparison.layout;
     for host in view.survey.hosts.iter() {
-        let runs_users_entry = |part: &Part| {
-            guards(part)
-                && layout.at_source.contains(&(
-                    host.target.id(),
-                    part.kind.surface,
-                    part.name.clone(),
-                ))
+        let runs_users_entry = |package: &Package| {
+            let mut guards = package.parts.iter().filter(|part| guards(part));
+            guards
+                .any(|part| layout.at_source.contains(&(host.target.id(), part.id_in(package.id))))
         };
         let has_guard = layout.of(host).any(|placed| is_guard(view, placed))
-            || view.survey.setup().is_some_and(|setup| setup.parts().any(runs_users_entry));
+            || view.survey.setup().is_some_and(|setup| setup.packages.iter().any(runs_users_entry));
         if has_guard {
             let switches = host.target.guard_switches(&site);
             faults.extend(switches.into_iter().map(|switch| {

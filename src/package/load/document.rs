@@ -8,13 +8,14 @@ use serde_json::Value;
 
 use super::limits;
 use super::loader::Loader;
+use super::names::command_name;
 use super::vetting::Role;
 use crate::edit;
 use crate::edit::EditError;
 use crate::fragment::Format;
 use crate::package::document::{Document, as_list, split_tools};
 use crate::package::front_matter::{FrontMatter, without_lead};
-use crate::package::{Content, Kind, Part, check_name, kinds, links};
+use crate::package::{Content, Kind, Part, kinds, links};
 use crate::refusal::{Refusal, Result};
 
 const EXTENSIONS: [&str; 3] = [".md", ".mdc", ".toml"];
@@ -82,7 +83,8 @@ pub fn command(loader: &mut Loader, path: &Path) -> Result<Part> {
         let hint = format!("[{}]", as_list(words).unwrap_or_default().join(", "));
         document.set("argument-hint", hint);
     }
-    part(loader, &kinds::COMMAND, &stem(path), [path, &source], document)
+    let name = command_name(loader, path);
+    part(loader, &kinds::COMMAND, &name, [path, &source], document)
 }
 
 pub fn is_toml(file: &Path) -> bool {
@@ -127,7 +129,7 @@ pub fn part(
     [path, source]: [&Path; 2],
     document: Document,
 ) -> Result<Part> {
-    if let Err(cause) = check_name(name) {
+    if let Err(cause) = kind.check_name(name) {
         return Err(Refusal::with_fix(path, format!("its name {cause}"), "Rename it"));
     }
     let links = living_links(loader, source, &document.body);

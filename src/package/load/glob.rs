@@ -7,6 +7,7 @@ use globset::GlobBuilder;
 
 use super::loader::Loader;
 use crate::package::builtin::LWC;
+use crate::package::kinds;
 use crate::package::manifest::Listed;
 
 /// No list is longer, and a `**` at the top of a large tree should end soon.
@@ -25,6 +26,12 @@ pub fn paths_of(
     else {
         return Ok(vec![named]);
     };
+    if let Some((top, _)) = listed.pattern.split_once("/**/")
+        && *listed.kind == kinds::COMMAND
+    {
+        let folders = expand(loader, top)?;
+        loader.command_folders.extend(folders);
+    }
     let mut paths = expand(loader, &listed.pattern)?;
     paths.retain(|path| {
         (listing.is_part)(path) && !is_copy(path) && !path.ends_with(LWC.skill_name)

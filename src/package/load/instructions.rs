@@ -28,11 +28,12 @@ pub fn instructions(loader: &mut Loader, path: &Path) -> Result<Part> {
     let origin = loader.origin(path);
     // Hosts go by the place of a file such as `AGENTS.md`, whatever its front matter says.
     let scope = if (loader.is_instruction_file)(origin.rsplit('/').next().unwrap_or_default()) {
-        governed_folder(&origin).map(|folder| (name_of_folders_file(&origin), vec![all_in(folder)]))
+        governed_folder(&origin).map(|folder| vec![all_in(folder)])
     } else {
-        declared_scope(&source, &whole, &written)?.map(|globs| (document::stem(path), globs))
+        declared_scope(&source, &whole, &written)?
     };
-    if let Some((name, globs)) = scope {
+    if let Some(globs) = scope {
+        let name = rule_name(loader, path);
         let mut rule = Document::new(Default::default(), &written.body);
         if !written.text("description").is_empty() {
             rule.set("description", written.text("description"));
@@ -107,8 +108,14 @@ fn all_in(folder: &str) -> String {
     format!("{}/**", globset::escape(folder))
 }
 
-fn name_of_folders_file(origin: &str) -> String {
-    let path = origin.rsplit_once('.').map_or(origin, |(path, _)| path).to_lowercase();
+/// A rule is called as its file is. Every folder's `AGENTS.md` would then have the same name, so such
+/// a file is called by its path.
+pub fn rule_name(loader: &Loader, file: &Path) -> String {
+    let origin = loader.origin(file);
+    if !(loader.is_instruction_file)(origin.rsplit('/').next().unwrap_or_default()) {
+        return document::stem(file);
+    }
+    let path = origin.rsplit_once('.').map_or(&*origin, |(path, _)| path).to_lowercase();
     let name = path.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     match name.len().checked_sub(MAX_NAME_CHARS) {
         Some(excess) => {

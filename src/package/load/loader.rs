@@ -30,6 +30,8 @@ pub struct Loader<'a> {
     pub fetched: Option<Rc<Fetched>>,
     /// Set for any package, since a package is untrusted.
     pub vetting: Option<Vetting>,
+    /// The folders that were searched for commands at any depth.
+    pub command_folders: Vec<PathBuf>,
     /// What is odd about the sources, or was left out of them.
     pub warnings: Vec<Refusal>,
 }
@@ -87,6 +89,7 @@ impl<'a> Loader<'a> {
             is_instruction_file,
             fetched: None,
             vetting: None,
+            command_folders: Vec::new(),
             warnings: Vec::new(),
         }
     }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::glob;
 use super::loader::Loader;
+use super::names::ids_of;
 use crate::fragment::{Skip, SurfaceKind};
 use crate::package::builtin::LWC;
 use crate::package::kinds::{self, Shape};
 use crate::package::manifest::{Listed, Manifest};
-use crate::package::{Kind, Package, PackageId, Part};
+use crate::package::{Package, PackageId, Part, PartId, Selector, flat_name};
 use crate::refusal::{Refusal, Result};
 
 pub struct Setup {
@@ -96,10 +97,10 @@ impl Setup {
 
 /// Two packages' parts of one kind and name, which would stand in the same place.
 pub struct Clash {
-    pub kind: &'static Kind,
-    pub name: String,
-    pub first: PackageId,
-    pub second: PackageId,
+    /// The one that has the name first, and the other.
+    pub parts: [PartId; 2],
+    /// What names each of them among its own package's parts.
+    pub selectors: [Selector; 2],
 }
 
 impl Clash {
@@ -111,19 +112,16 @@ impl Clash {
                 format!("the package `{}`", package.name())
             }
         };
-        format!(
-            "{} and {} both have a {} `{}`",
-            of(self.first),
-            of(self.second),
-            self.kind.nouns[0],
-            self.name
-        )
+        let [first, second] = &self.parts;
+        let (noun, name) = (second.kind.nouns[0], &second.name);
+        format!("{} and {} both have a {noun} `{name}`", of(first.package), of(second.package))
     }
 
     fn refusal(&self, manifest: &Path) -> Refusal {
-        let (name, package) = (&self.name, self.second.name());
+        let (old, package) = (&self.selectors[1], self.parts[1].package.name());
+        let name = flat_name(&self.parts[1].name);
         let fix = format!(
-            "Give `{package}` a `rename` for it, as `--rename {name}={package}-{name}` does, or list it under `except`"
+            "Give `{package}` a `rename` for it, as `--rename {old}={package}-{name}` does, or list it under `except`"
         );
         Refusal::with_fix(manifest, self.cause(), &fix)
     }
@@ -132,15 +130,19 @@ impl Clash {
 fn clashes(packages: &[Package]) -> Vec<Clash> {
     let (mut owners, mut clashes) = (HashMap::new(), Vec::new());
     for package in packages {
-        for part in package.parts.iter().filter(|part| part.kind.shape != Shape::Merged) {
-            let first =
-                *owners.entry((part.kind.surface, part.name.to_lowercase())).or_insert(package.id);
-            if first != package.id {
+        // Merged text has no place of its own, and a hook's entry has its package's name in it.
+        let has_a_place =
+            |part: &&Part| part.kind.shape != Shape::Merged && *part.kind != kinds::HOOK;
+        for part in package.parts.iter().filter(has_a_place) {
+            let key = (part.kind.surface, part.name.to_lowercase());
+            let first = *owners.entry(key).or_insert((package, part));
+            if first.0.id != package.id {
+                let both = [first, (package, part)];
                 clashes.push(Clash {
-                    kind: part.kind,
-                    name: part.name.clone(),
-                    first,
-                    second: package.id,
+                    parts: both.map(|(package, part)| part.id_in(package.id)),
+                    selectors: both.map(|(package, part)| {
+                        part.id_in(package.id).selector_among(package.offered.iter())
+                    }),
                 });
             }
         }
@@ -188,12 +190,7 @@ impl TeamBuilder<'_, '_> {
                     self.add(part).map_err(|cause| refusal(&cause, "Rename one of them"))?
                 }
                 Err(error) => {
-                    let name = if kind.shape == Shape::Merged {
-                        path.as_os_str()
-                    } else {
-                        path.file_name().unwrap_or_default()
-                    };
-                    self.package.unread.push((kind, name.to_string_lossy().into_owned()));
+                    self.package.unread.extend(ids_of(self.loader, PackageId::TEAM, kind, &path));
                     self.errors.push(error);
                 }
             }

@@ -2,19 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::node::Node;
+use super::de::{self, Fault};
 use crate::package::source::{Address, bare_address, inner_path, is_reference};
-use crate::package::{PackageId, check_name};
-use crate::refusal::Result;
+use crate::package::{PackageId, PartId, Selector, check_name};
 use crate::sha256::Digest;
 
-const KEYS: [&str; 9] =
-    ["git", "ref", "path", "plugin", "only", "except", "rename", "allow", "hosts"];
-
 /// What a package may bring only with the team's word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Allowance {
     Servers,
@@ -35,7 +31,8 @@ impl Allowance {
 }
 
 /// A package as a manifest asks for it. It is serialised as its table.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Dependency {
     #[serde(skip)]
     pub name: String,
@@ -51,11 +48,11 @@ pub struct Dependency {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plugin: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub only: Option<BTreeSet<String>>,
+    pub only: Option<BTreeSet<Selector>>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub except: BTreeSet<String>,
+    pub except: BTreeSet<Selector>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub rename: BTreeMap<String, String>,
+    pub rename: BTreeMap<Selector, String>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub allow: BTreeSet<Allowance>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,48 +60,18 @@ pub struct Dependency {
 }
 
 impl Dependency {
-    /// `hosts` is read by the caller, which knows the manifest's own.
-    pub(super) fn read(node: &Node, hosts: Option<Vec<String>>) -> Result<Self> {
-        let name = node.name();
-        check_package_name(name).map_err(|cause| {
-            node.refusal(format!("a package's name {cause}"), "Give it another")
-        })?;
-        node.refuse_unknown_keys(&KEYS)?;
-        let text = |key| {
-            node.key(key).is_given().then(|| node.key(key).text().map(String::from)).transpose()
-        };
-        let names = |key| {
-            node.key(key)
-                .items()?
-                .iter()
-                .map(|item| item.text().map(String::from))
-                .collect::<Result<BTreeSet<_>>>()
-        };
-        let allowance = |item: &Node| {
-            Ok(Allowance::ALL[item.one_of("allowance", &Allowance::ALL.map(Allowance::name))?])
-        };
-        let new_name = |member: &Node| match check_name(member.text()?) {
-            Ok(()) => Ok((member.name().to_string(), member.text()?.to_string())),
-            Err(cause) => Err(member.refusal(
-                format!("the new name of `{}` {cause}", member.name()),
-                "Give it another",
-            )),
-        };
-        let mut dependency = Self {
-            name: name.into(),
-            line: node.line(),
-            git: text("git")?,
-            reference: text("ref")?,
-            path: text("path")?,
-            plugin: text("plugin")?,
-            only: node.key("only").is_given().then(|| names("only")).transpose()?,
-            except: names("except")?,
-            rename: node.key("rename").members()?.iter().map(new_name).collect::<Result<_>>()?,
-            allow: node.key("allow").items()?.iter().map(allowance).collect::<Result<_>>()?,
-            hosts,
-        };
+    pub(super) fn read(name: &str, table: &serde_json::Value) -> de::Result<Self> {
+        check_package_name(name)
+            .map_err(|cause| Fault::new(format!("a package's name {cause}"), "Give it another"))?;
+        let mut dependency = Self { name: name.into(), ..de::read(table)? };
+        for (old, new) in &dependency.rename {
+            check_name(new).map_err(|cause| {
+                let cause = format!("the new name of `{old}` {cause}");
+                Fault::new(cause, "Give it another").at(&old.to_string()).at("rename")
+            })?;
+        }
         dependency.check_source().map_err(|(key, cause)| {
-            node.key(key).refusal(format!("`{key}` of `{name}` {cause}"), "Change it")
+            Fault::new(format!("`{key}` of `{name}` {cause}"), "Change it").at(key)
         })?;
         Ok(dependency)
     }
@@ -132,8 +99,33 @@ impl Dependency {
         PackageId::named(&self.name)
     }
 
-    pub fn takes(&self, part: &str) -> bool {
-        !self.except.contains(part) && self.only.as_ref().is_none_or(|only| only.contains(part))
+    pub fn takes(&self, part: &PartId) -> bool {
+        let names_it = |list: &BTreeSet<Selector>| list.iter().any(|selector| selector.fits(part));
+        !names_it(&self.except) && self.only.as_ref().is_none_or(names_it)
+    }
+
+    /// Where several entries of `rename` fit the part, the most precise one counts.
+    pub fn new_name(&self, part: &PartId) -> Option<&str> {
+        let fitting = self.rename.iter().filter_map(|(old, new)| Some((old.precision(part)?, new)));
+        fitting.max().map(|(_, new)| new.as_str())
+    }
+
+    /// Every selector of its lists.
+    pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        self.only.iter().flatten().chain(&self.except).chain(self.rename.keys())
+    }
+
+    /// Stops taking one of the `offered` parts, and goes on taking its namesakes.
+    pub fn leave_out(&mut self, part: &PartId, offered: &[PartId]) {
+        match &mut self.only {
+            Some(only) => exempt(only, part, offered),
+            None => drop(self.except.insert(part.selector_among(offered.iter()))),
+        }
+    }
+
+    /// Takes one of the `offered` parts out of `except`, and leaves its namesakes there.
+    pub fn take_back(&mut self, part: &PartId, offered: &[PartId]) {
+        exempt(&mut self.except, part, offered);
     }
 
     pub fn has_source_of(&self, other: &Self) -> bool {
@@ -150,6 +142,15 @@ impl Dependency {
     pub fn digest(&self) -> Digest {
         Digest::of(self.to_table().to_string().as_bytes())
     }
+}
+
+/// Rewrites a list so that it names the same of the `offered` parts, except for `part`.
+fn exempt(list: &mut BTreeSet<Selector>, part: &PartId, offered: &[PartId]) {
+    let fitting: Vec<_> = list.iter().filter(|selector| selector.fits(part)).cloned().collect();
+    list.retain(|selector| !fitting.contains(selector));
+    let namesakes =
+        offered.iter().filter(|other| *other != part && fitting.iter().any(|it| it.fits(other)));
+    list.extend(namesakes.map(|other| other.selector_among(offered.iter())));
 }
 
 /// A package's name also stands in markers and in file names of lwc's. The error ends a sentence.

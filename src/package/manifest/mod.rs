@@ -1,9 +1,10 @@
 //! `.lwc/agents.toml`: the hosts, and the parts that each should have. Parsing it reads no other
-//! file.
+//! file. Each table is a struct for serde, so a new key is a new field there, and an entry in
+//! `docs/agents.schema.json`.
 
+mod de;
 mod dependency;
 mod hook;
-mod node;
 mod read;
 mod server;
 

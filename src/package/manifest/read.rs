@@ -1,28 +1,45 @@
 //! Turns a manifest's text into what it asks for, or into the first thing that is wrong with it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::de::{self, Fault, each_of, one_of};
 use super::dependency::Dependency;
-use super::node::Node;
-use super::{hook, server};
-use crate::edit;
+use super::hook::HookTable;
+use super::server::ServerTable;
+use crate::edit::{self, Document, Step};
 use crate::fragment::{Format, Location, Skip, SurfaceKind};
 use crate::package::builtin::LWC;
-use crate::package::{Content, Kind, Part, kinds};
+use crate::package::{Content, Kind, Part, check_name, kinds};
 use crate::refusal::{Refusal, Result};
 
 pub const PATH: &str = ".lwc/agents.toml";
 const MAX_SERVERS: usize = 1000;
 
-/// The kinds of part name the lists of paths, which stand between these.
-const SETTINGS: [&str; 4] = ["hosts", "skip", "lwc", "gitignore"];
-const TABLES: [&str; 3] = ["packages", "servers", "hooks"];
+/// The top of the file. Its tables keep their order, which is that of the entries in hosts' files.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct TopTable {
+    hosts: Option<Vec<String>>,
+    skip: Vec<String>,
+    lwc: Option<bool>,
+    gitignore: bool,
+    skills: Vec<String>,
+    instructions: Vec<String>,
+    subagents: Vec<String>,
+    commands: Vec<String>,
+    packages: Map<String, Value>,
+    servers: Map<String, Value>,
+    hooks: Map<String, Value>,
+}
 
 pub struct Manifest {
     pub file: PathBuf,
     pub hosts: Vec<String>,
-    has_hosts: bool,
     pub skip: Skip,
     /// Whether the hosts get lwc's own package too.
     pub with_lwc: bool,
@@ -44,6 +61,11 @@ pub struct Listed {
 }
 
 impl Listed {
+    /// The key of its list.
+    pub fn key(&self) -> &'static str {
+        self.kind.surface.name()
+    }
+
     /// `cause` ends a sentence that begins with the item.
     pub fn refusal(&self, manifest: &Path, cause: &str, fix: &str) -> Refusal {
         Refusal::with_fix(manifest, format!("`{}` {cause}", self.pattern), fix).at_line(self.line)
@@ -59,109 +81,149 @@ impl Manifest {
         root: &Path,
         ids: &[&str],
     ) -> Result<Self> {
-        let manifest = Self::parse_of_package(file, bytes, location, root, ids)?;
-        if !manifest.has_hosts {
-            let fix = format!("Begin it with a line such as `hosts = [\"{}\"]`", ids[0]);
-            return Err(Refusal::with_fix(file, "it has no `hosts`", &fix).at_line(1));
-        }
-        Ok(manifest)
+        Reader { file, location, root, known_hosts: Some(ids) }.parse(bytes)
     }
 
-    /// A package's manifest needs no `hosts`, as those are its user's to choose.
-    pub fn parse_of_package(
-        file: &Path,
-        bytes: Rc<Vec<u8>>,
-        location: Location,
-        root: &Path,
-        ids: &[&str],
-    ) -> Result<Self> {
-        let document =
-            edit::parse(bytes, Format::Toml).map_err(|error| Refusal::edit(file, error))?;
-        let top = Node::root(file, &document);
-        let lists =
-            kinds::ALL.into_iter().filter_map(|kind| Some((kind, kind.listing.as_ref()?.key)));
-        let keys: Vec<_> =
-            SETTINGS.into_iter().chain(lists.clone().map(|(_, key)| key)).chain(TABLES).collect();
-        top.refuse_unknown_keys(&keys)?;
-        let mut manifest = Self {
-            file: file.into(),
-            hosts: hosts(&top.key("hosts"), ids)?,
-            skip: top.key("skip").items()?.iter().map(surface).collect::<Result<_>>()?,
-            with_lwc: top.key("lwc").switch()?.unwrap_or(true),
-            has_hosts: top.key("hosts").is_given(),
-            ignores_copies: top.key("gitignore").switch()?.unwrap_or(false),
-            dependencies: Vec::new(),
-            parts: Vec::new(),
-            listed: Vec::new(),
-            warnings: Vec::new(),
-        };
-        let servers = top.key("servers").members()?;
-        if let Some(extra) = servers.get(MAX_SERVERS) {
-            let cause = format!("more servers than the limit of {MAX_SERVERS}");
-            return Err(extra.refusal(cause, "Take some out"));
-        }
-        for node in servers {
-            if node.name() == LWC.name {
-                let cause = format!("`{}` is the name of lwc's own", LWC.name);
-                return Err(node.refusal(cause, "Give it another"));
-            }
-            let content = Content::Server(server::read(&node, location, root, ids)?);
-            let hosts = manifest.hosts_of(&node, ids)?;
-            manifest.parts.push(Part { hosts, ..Part::new(&kinds::SERVER, node.name(), content) });
-        }
-        for node in top.key("packages").members()? {
-            let hosts = manifest.hosts_of(&node, ids)?;
-            manifest.dependencies.push(Dependency::read(&node, hosts)?);
-        }
-        for node in top.key("hooks").members()? {
-            let is_namesake = |part: &Part| {
-                *part.kind == kinds::HOOK && part.name.eq_ignore_ascii_case(node.name())
-            };
-            if manifest.parts.iter().any(is_namesake) {
-                return Err(node.refusal("two hooks' names differ only in case", "Rename one"));
-            }
-            let (content, hosts) =
-                (Content::Hook(hook::read(&node)?), manifest.hosts_of(&node, ids)?);
-            manifest.parts.push(Part { hosts, ..Part::new(&kinds::HOOK, node.name(), content) });
-        }
-        if manifest.skip.contains(&SurfaceKind::Instructions) {
-            manifest.skip.insert(SurfaceKind::Rules);
-        }
-        for (kind, key) in lists {
-            for node in top.key(key).items()? {
-                manifest.listed.push(Listed {
-                    kind,
-                    pattern: node.text()?.into(),
-                    line: node.line(),
-                });
-            }
-        }
-        Ok(manifest)
+    /// The hosts are for a package's users to choose. So its manifest needs no `hosts`, and may name
+    /// one that only a later lwc knows.
+    pub fn parse_of_package(file: &Path, bytes: Rc<Vec<u8>>, root: &Path) -> Result<Self> {
+        Reader { file, location: Location::Local, root, known_hosts: None }.parse(bytes)
     }
 
     pub fn lists(&self, host: &str) -> bool {
         self.hosts.iter().any(|id| id == host)
     }
+}
 
-    /// The `hosts` of a table, which narrow the manifest's own.
-    fn hosts_of(&mut self, table: &Node, ids: &[&str]) -> Result<Option<Vec<String>>> {
-        let list = table.key("hosts");
-        let hosts = list.is_given().then(|| hosts(&list, ids)).transpose()?;
-        if let Some(host) = hosts.iter().flatten().find(|host| !self.lists(host)) {
-            let name = table.name();
-            let cause = format!(
-                "`{host}` does not get `{name}`, as it is not among the manifest's `hosts`"
-            );
-            self.warnings.push(list.refusal(cause, "Add it there"));
+/// What a manifest's meaning depends on, beside its text.
+struct Reader<'r> {
+    file: &'r Path,
+    location: Location,
+    root: &'r Path,
+    /// `None` for a package's manifest.
+    known_hosts: Option<&'r [&'r str]>,
+}
+
+impl Reader<'_> {
+    fn parse(&self, bytes: Rc<Vec<u8>>) -> Result<Manifest> {
+        let document =
+            edit::parse(bytes, Format::Toml).map_err(|error| Refusal::edit(self.file, error))?;
+        self.manifest(&document).map_err(|fault| fault.into_refusal(self.file, &document))
+    }
+
+    fn manifest(&self, document: &Document) -> de::Result<Manifest> {
+        let table = document.get(&[]).filter(|top| !top.is_null());
+        let top: TopTable = table.map(de::read).transpose()?.unwrap_or_default();
+        self.check_hosts(&top.hosts)?;
+        if let (None, Some([first, ..])) = (&top.hosts, self.known_hosts) {
+            let fix = format!("Begin it with a line such as `hosts = [\"{first}\"]`");
+            return Err(Fault::new("it has no `hosts`", fix));
         }
-        Ok(hosts)
+        let mut manifest = Manifest {
+            file: self.file.into(),
+            hosts: top.hosts.unwrap_or_default(),
+            skip: skip(&top.skip).map_err(|fault| fault.at("skip"))?,
+            with_lwc: top.lwc.unwrap_or(true),
+            ignores_copies: top.gitignore,
+            dependencies: tables("packages", &top.packages, |name, table| {
+                let line = document.line(&["packages", name].map(|key| Step::Key(key.into())));
+                let dependency = Dependency { line, ..Dependency::read(name, table)? };
+                self.check_hosts(&dependency.hosts).map(|()| dependency)
+            })?,
+            parts: [self.servers(&top.servers)?, self.hooks(&top.hooks)?].concat(),
+            listed: Vec::new(),
+            warnings: Vec::new(),
+        };
+        for (kind, patterns) in [
+            (&kinds::SKILL, top.skills),
+            (&kinds::INSTRUCTIONS, top.instructions),
+            (&kinds::SUBAGENT, top.subagents),
+            (&kinds::COMMAND, top.commands),
+        ] {
+            for (index, pattern) in patterns.into_iter().enumerate() {
+                let line =
+                    document.line(&[Step::Key(kind.surface.name().into()), Step::Index(index)]);
+                manifest.listed.push(Listed { kind, pattern, line });
+            }
+        }
+        let warnings = unlisted_hosts(&manifest).into_iter();
+        manifest.warnings = warnings.map(|it| it.into_refusal(self.file, document)).collect();
+        Ok(manifest)
+    }
+
+    fn servers(&self, servers: &Map<String, Value>) -> de::Result<Vec<Part>> {
+        if let Some(extra) = servers.keys().nth(MAX_SERVERS) {
+            let cause = format!("more servers than the limit of {MAX_SERVERS}");
+            return Err(Fault::new(cause, "Take some out").at(extra).at("servers"));
+        }
+        tables("servers", servers, |name, table| {
+            if name == LWC.name {
+                let cause = format!("`{name}` is the name of lwc's own");
+                return Err(Fault::new(cause, "Give it another"));
+            }
+            let table: ServerTable = de::read(table)?;
+            self.check_hosts(&table.hosts)?;
+            if let Some(known) = self.known_hosts {
+                for host in table.host.keys() {
+                    one_of("host", host, known).map_err(|fault| fault.at(host).at("host"))?;
+                }
+            }
+            let hosts = table.hosts.clone();
+            let server = table.into_server(name, self.location, self.root)?;
+            Ok(Part { hosts, ..Part::new(&kinds::SERVER, name, Content::Server(server)) })
+        })
+    }
+
+    fn hooks(&self, hooks: &Map<String, Value>) -> de::Result<Vec<Part>> {
+        let mut names = HashSet::new();
+        tables("hooks", hooks, |name, table| {
+            if let Err(cause) = check_name(name) {
+                return Err(Fault::new(format!("the hook's name {cause}"), "Rename it"));
+            } else if !names.insert(name.to_ascii_lowercase()) {
+                return Err(Fault::new("two hooks' names differ only in case", "Rename one"));
+            }
+            let table: HookTable = de::read(table)?;
+            self.check_hosts(&table.hosts)?;
+            let hook = Content::Hook(table.to_hook()?);
+            Ok(Part { hosts: table.hosts, ..Part::new(&kinds::HOOK, name, hook) })
+        })
+    }
+
+    fn check_hosts(&self, hosts: &Option<Vec<String>>) -> de::Result<()> {
+        let (Some(hosts), Some(known)) = (hosts, self.known_hosts) else { return Ok(()) };
+        each_of("host", hosts, known).map(drop).map_err(|fault| fault.at("hosts"))
     }
 }
 
-fn hosts(list: &Node, ids: &[&str]) -> Result<Vec<String>> {
-    list.items()?.iter().map(|node| Ok(ids[node.one_of("host", ids)?].to_string())).collect()
+/// Reads each `[GROUP.NAME]` table.
+fn tables<T>(
+    group: &str,
+    tables: &Map<String, Value>,
+    mut read: impl FnMut(&str, &Value) -> de::Result<T>,
+) -> de::Result<Vec<T>> {
+    let located =
+        |(name, table): (&String, _)| read(name, table).map_err(|it| it.at(name).at(group));
+    tables.iter().map(located).collect()
 }
 
-fn surface(node: &Node) -> Result<SurfaceKind> {
-    Ok(SurfaceKind::ALL[node.one_of("surface", &SurfaceKind::ALL.map(SurfaceKind::name))?])
+fn skip(names: &[String]) -> de::Result<Skip> {
+    let positions = each_of("surface", names, &SurfaceKind::ALL.map(SurfaceKind::name))?;
+    let mut skip: Skip = positions.into_iter().map(|position| SurfaceKind::ALL[position]).collect();
+    if skip.contains(&SurfaceKind::Instructions) {
+        skip.insert(SurfaceKind::Rules);
+    }
+    Ok(skip)
+}
+
+/// A table's `hosts` only narrow the manifest's own, so a host that those lack gets nothing.
+fn unlisted_hosts(manifest: &Manifest) -> Vec<Fault> {
+    let parts = manifest.parts.iter().map(|it| (it.kind.nouns[1], &it.name, &it.hosts));
+    let packages = manifest.dependencies.iter().map(|it| ("packages", &it.name, &it.hosts));
+    let fault = |(group, name, hosts): (&str, &String, &Option<Vec<String>>)| {
+        let host = hosts.iter().flatten().find(|host| !manifest.lists(host))?;
+        let cause =
+            format!("`{host}` does not get `{name}`, as it is not among the manifest's `hosts`");
+        Some(Fault::new(cause, "Add it there").at("hosts").at(name).at(group))
+    };
+    parts.chain(packages).filter_map(fault).collect()
 }

@@ -8,6 +8,7 @@ use serde_json::Map;
 
 use super::{Inexpressible, Read, Translation, Written, other_keys, require_text, slug};
 use crate::package::document::Document;
+use crate::package::flat_name;
 
 pub const SKILL_FILE: &str = "/SKILL.md";
 const MAX_SKILL_DESCRIPTION: usize = 1024;
@@ -38,6 +39,10 @@ impl Translation for Common {
         ".md"
     }
 
+    fn file_stem(&self, name: &str) -> String {
+        name.replace(':', "/")
+    }
+
     fn write(&self, _name: &str, common: &Document) -> Result<Written, Inexpressible> {
         require_text(common)?;
         let mut own = common.clone();
@@ -59,6 +64,8 @@ pub struct CommandForm {
     /// Whether `$1` is the first argument. In the common form, `$0` is.
     pub numbers_arguments: bool,
     pub has_argument_hint: bool,
+    /// Whether it finds the command `db:reset` in a folder `db`. Otherwise it gets `db-reset`.
+    pub has_folders: bool,
     /// Marks that make the host run a command or read a file. A space goes after their `!` or `@`.
     pub marks: &'static [&'static str],
 }
@@ -70,11 +77,13 @@ impl CommandForm {
         arguments: "$ARGUMENTS",
         numbers_arguments: false,
         has_argument_hint: false,
+        has_folders: false,
         marks: &SHELL_MARKS,
     };
 
     /// For a host that fills in `{{args}}`, runs `!{...}` and reads `@{...}`.
-    pub const BRACES: Self = Self { arguments: "{{args}}", marks: &["!{", "@{"], ..Self::MARKDOWN };
+    pub const BRACES: Self =
+        Self { arguments: "{{args}}", has_folders: true, marks: &["!{", "@{"], ..Self::MARKDOWN };
 
     fn own_text(&self, common: &str, losses: &mut Vec<String>) -> String {
         let mut text =
@@ -115,6 +124,10 @@ impl CommandForm {
 impl Translation for CommandForm {
     fn suffix(&self) -> &'static str {
         self.suffix
+    }
+
+    fn file_stem(&self, name: &str) -> String {
+        if self.has_folders { COMMON.file_stem(name) } else { flat_name(name) }
     }
 
     fn write(&self, _name: &str, common: &Document) -> Result<Written, Inexpressible> {

@@ -12,10 +12,16 @@ use std::fmt;
 
 use super::dialect::Inexpressible;
 use crate::package::document::Document;
+use crate::package::flat_name;
 
 pub trait Translation: Sync {
     /// What follows the part's name in its file's path.
     fn suffix(&self) -> &'static str;
+
+    /// The path of the part's file in the host's folder, before the suffix.
+    fn file_stem(&self, name: &str) -> String {
+        flat_name(name)
+    }
 
     fn write(&self, name: &str, common: &Document) -> Result<Written, Inexpressible>;
 
