@@ -14,14 +14,16 @@ const yaml = require(jsYaml);
 const FENCES = [/^\s*---\s*\n([\s\S]*?)---/, /^\s*---\s*\n([\s\S]*?)\n---\s*(?:\n|$)/];
 
 /**
- * Inherited keys count, as `data.hooks` finds them too. A text that is rejected has none.
- * @param {() => object} parse
+ * Inherited keys count, as `data.hooks` finds them too. A text that is rejected has none, and the
+ * mode `plan` is left out because it only limits.
+ * @param {() => Record<string, unknown>} parse
  * @returns {string[]}
  */
 function keysOf(parse) {
   const keys = [];
   try {
-    for (const key in parse()) keys.push(key);
+    const data = parse();
+    for (const key in data) if (key !== "permissionMode" || data[key] !== "plan") keys.push(key);
   } catch {
     return [];
   }

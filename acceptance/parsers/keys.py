@@ -14,6 +14,8 @@ yaml = importlib.import_module("yaml")
 
 #: Hosts cut the front matter out in these ways: up to any `---`, or up to a line of it.
 FENCES = (r"\s*---(.*?)---", r"\s*---\s*\n(.*?)\n---\s*(?:\n|$)")
+#: With this value the key grants nothing, and lwc must keep it.
+LIMIT = ("permissionMode", "plan")
 
 
 def keys_of(text: str, fence: str) -> list[str]:
@@ -22,7 +24,8 @@ def keys_of(text: str, fence: str) -> list[str]:
         data = yaml.safe_load(block[1]) if block else None
     except yaml.YAMLError:
         return []
-    return [str(key) for key in data] if isinstance(data, dict) else []
+    pairs = data.items() if isinstance(data, dict) else ()
+    return [str(key) for key, value in pairs if (key, value) != LIMIT]
 
 
 def main() -> None:

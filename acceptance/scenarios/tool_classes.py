@@ -46,7 +46,8 @@ def _is_for_shell_guards(trial: Trial, tool: str, arguments: Json) -> bool:
 
 def check_offered_tools(trial: Trial, stopped: set[str]) -> None:
     """`stopped` are the tools whose real calls a guard for `shell` has just blocked."""
-    shells, unclassed = set(), set()
+    shells: set[str] = set()
+    unclassed: set[str] = set()
     for tool in _offered_tools(trial) | {INVENTED}:
         if _is_for_shell_guards(trial, tool, {"command": "true"}):
             # A tool that no table has is a shell only for as long as it has a command.
