@@ -1,7 +1,7 @@
 //! Fetches one commit with the user's `git`, so that their credentials, keys, proxies and
 //! `insteadOf` work. Nothing is checked out, so no hook, filter or submodule of it can run.
 
-use std::fs::File;
+use std::fs::{File, remove_dir_all, remove_file};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -9,9 +9,17 @@ use std::process::{Command, Stdio};
 use super::program::Git;
 use super::transfer;
 use crate::refusal::{Refusal, Remedy, Result};
+use crate::regular_file;
 
 /// A tree can name the same subtree again and again, and so list far more than it holds.
 const MAX_LISTING_BYTES: u64 = 32 << 20;
+
+const HASHES: [&str; 2] = ["sha1", "sha256"];
+/// How git says, in each version of its protocol, that the server has the other one.
+const OTHER_HASH: [&str; 2] = ["mismatched algorithms", "object format"];
+
+/// The error is what git said.
+type Transferred<T> = std::result::Result<T, String>;
 
 /// A repository on a server, and an empty folder to fetch it into.
 pub struct Fetch<'a> {
@@ -53,21 +61,9 @@ impl Fetch<'_> {
         pinned: Option<&str>,
         trees_only: bool,
     ) -> Result<String> {
-        self.begin()?;
         let wanted = pinned.or(reference).unwrap_or("HEAD");
         let filter = if trees_only { "--filter=blob:none" } else { "--no-filter" };
-        let mut fetched =
-            self.transfer(&["--depth=1", filter, "--", "origin", wanted], Stdio::null());
-        // A plain web server sends no single commit, and neither does a server for one that is no
-        // branch's tip. The whole history has it.
-        let is_commit = is_commit_id(wanted);
-        let mut name = "FETCH_HEAD";
-        if fetched.as_ref().is_err_and(|said| said.contains("dumb http")) && !is_commit {
-            fetched = self.transfer(&["--", "origin", wanted], Stdio::null());
-        } else if fetched.as_ref().is_err_and(|said| is_commit && lacks_it(said)) {
-            fetched = self.transfer_history(filter);
-            name = wanted;
-        }
+        let fetched = self.in_either_hash(|| self.transfer_commit(wanted, filter))?;
         let missing = || match pinned {
             Some(commit) => Refusal::general(
                 format!(
@@ -81,7 +77,7 @@ impl Fetch<'_> {
                 Remedy::OtherRef,
             ),
         };
-        fetched.map_err(|said| {
+        let name = fetched.map_err(|said| {
             if said.contains("couldn't find remote ref") { missing() } else { self.refusal(&said) }
         })?;
         let id = self.output(self.command().args([
@@ -90,23 +86,79 @@ impl Fetch<'_> {
             "--verify",
             &format!("{name}^{{commit}}"),
         ]));
-        Ok(String::from_utf8_lossy(&id.map_err(|_| missing())?).trim().into())
+        let id = String::from_utf8_lossy(&id.map_err(|_| missing())?).trim().to_string();
+        if self.descriptions().iter().any(|it| it.starts_with("tag ")) {
+            self.refuse_a_branch_of_that_name(wanted, &id)?;
+        }
+        Ok(id)
+    }
+
+    /// Gives the name by which git then knows the commit.
+    fn transfer_commit<'w>(&self, wanted: &'w str, filter: &str) -> Transferred<&'w str> {
+        let only_it = self.transfer(&["--depth=1", filter, "--", "origin", wanted], Stdio::null());
+        // A plain web server sends no single commit, and neither does a server for one that is no
+        // branch's tip. The whole history has it.
+        match only_it {
+            Err(said) if is_commit_id(wanted) && lacks_it(&said) => {
+                self.transfer_history(filter).map(|()| wanted)
+            }
+            Err(said) if said.contains("dumb http") => {
+                self.transfer(&["--", "origin", wanted], Stdio::null()).map(|()| "FETCH_HEAD")
+            }
+            other => other.map(|()| "FETCH_HEAD"),
+        }
+    }
+
+    /// Given a name that is both, `git fetch` takes the tag and `git clone` the branch.
+    fn refuse_a_branch_of_that_name(&self, name: &str, commit: &str) -> Result<()> {
+        let branch = format!("refs/heads/{name}");
+        let is_rival = |(id, found): &(String, String)| *found == branch && id != commit;
+        if name.starts_with("refs/") || !self.list("--heads")?.iter().any(is_rival) {
+            return Ok(());
+        }
+        Err(Refusal::general(
+            format!("{} has both a tag and a branch `{name}`, and they differ", self.url),
+            format!("Name `refs/tags/{name}` or `{branch}`"),
+        ))
+    }
+
+    pub fn tags(&self) -> Result<Vec<String>> {
+        self.begin(HASHES[0])?;
+        let names = self.list("--tags")?.into_iter().map(|(_, name)| name);
+        Ok(names.filter_map(|name| Some(name.strip_prefix("refs/tags/")?.into())).collect())
+    }
+
+    /// The id and the full name of each of the server's refs of one sort.
+    fn list(&self, sort: &str) -> Result<Vec<(String, String)>> {
+        let file = self.scratch.join("listed-refs");
+        let mut command = self.network_command();
+        command.args(["ls-remote", "--refs", sort, "origin"]);
+        command.stdout(File::create(&file).map_err(|error| self.failed(error))?);
+        transfer::run(command, self.url, self.scratch).map_err(|said| self.refusal(&said))?;
+        let listed = regular_file::read(&file, MAX_LISTING_BYTES).map_err(|it| self.failed(it))?;
+        let listed = String::from_utf8_lossy(&listed);
+        let pairs = listed.lines().filter_map(|line| line.split_once('\t'));
+        Ok(pairs.map(|(id, name)| (id.into(), name.into())).collect())
+    }
+
+    /// What git says of each thing that it has last fetched, such as `tag 'v1' of ADDRESS`.
+    fn descriptions(&self) -> Vec<String> {
+        let said = std::fs::read_to_string(self.scratch.join("FETCH_HEAD")).unwrap_or_default();
+        said.lines().filter_map(|line| Some(line.splitn(3, '\t').nth(2)?.into())).collect()
     }
 
     /// Whether what `commit` has just fetched was the tip of a branch or a tag. A pull request's
     /// ref and a commit's id are neither, and git describes those by their names in quotes.
     pub fn was_a_tip(&self) -> bool {
-        let said = std::fs::read_to_string(self.scratch.join("FETCH_HEAD")).unwrap_or_default();
-        let mut descriptions = said.lines().filter_map(|line| line.splitn(3, '\t').nth(2));
         let is_tip = |text: &str| !text.starts_with('\'') && !text.starts_with("remote-tracking");
-        descriptions.next().is_some_and(is_tip) && descriptions.next().is_none()
+        matches!(&self.descriptions()[..], [only] if is_tip(only))
     }
 
     /// Whether the history of some branch or tag has the commit. A forge also serves the commits of
     /// anyone's pull request under the repository's address, and no maintainer has accepted those.
     pub fn reaches(&self, commit: &str) -> Result<bool> {
-        self.begin()?;
-        self.transfer_history("--filter=tree:0").map_err(|said| self.refusal(&said))?;
+        let fetched = self.in_either_hash(|| self.transfer_history("--filter=tree:0"))?;
+        fetched.map_err(|said| self.refusal(&said))?;
         let mut search = self.command();
         let found = self.output(search.args(["for-each-ref", "--count=1", "--contains", commit]));
         Ok(found.is_ok_and(|names| !names.is_empty()))
@@ -127,8 +179,11 @@ impl Fetch<'_> {
         let missing: Vec<_> = objects.lines().filter_map(|line| line.strip_prefix('?')).collect();
         if !missing.is_empty() {
             let wanted = self.lines_as_input(&missing)?;
-            self.transfer(&["--filter=blob:none", "--stdin", "--", "origin"], wanted)
-                .map_err(|said| self.refusal(&said))?;
+            match self.transfer(&["--filter=blob:none", "--stdin", "--", "origin"], wanted) {
+                // Under git's first protocol, a server that filters need not send single files.
+                Err(said) if lacks_it(&said) => drop(self.commit(None, Some(commit), false)?),
+                other => other.map_err(|said| self.refusal(&said))?,
+            }
         }
         Ok(listing)
     }
@@ -165,12 +220,31 @@ impl Fetch<'_> {
         result
     }
 
-    fn begin(&self) -> Result<()> {
-        let mut init = self.git.command(self.scratch);
-        self.output(init.args(["init", "-q", "--bare", "--template=", "."])).map(drop)
+    /// Runs a first transfer in a new repository. Git fetches only between two that name their
+    /// objects by the same hash, and only the failure tells which the server has.
+    fn in_either_hash<T>(&self, transfer: impl Fn() -> Transferred<T>) -> Result<Transferred<T>> {
+        self.begin(HASHES[0])?;
+        match transfer() {
+            Err(said) if OTHER_HASH.iter().any(|words| said.contains(words)) => {
+                self.begin(HASHES[1]).map(|()| transfer())
+            }
+            other => Ok(other),
+        }
     }
 
-    fn transfer_history(&self, filter: &str) -> std::result::Result<(), String> {
+    /// Makes the scratch folder an empty repository, whatever it held.
+    fn begin(&self, hash: &str) -> Result<()> {
+        for entry in self.scratch.read_dir().map_err(|error| self.failed(error))?.flatten() {
+            let path = entry.path();
+            let removed = if path.is_dir() { remove_dir_all(path) } else { remove_file(path) };
+            removed.map_err(|error| self.failed(error))?;
+        }
+        let mut init = self.git.command(self.scratch);
+        init.args(["init", "-q", "--bare", "--template=", "--object-format", hash, "."]);
+        self.output(&mut init).map(drop)
+    }
+
+    fn transfer_history(&self, filter: &str) -> Transferred<()> {
         let all = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
         self.transfer(&[&[filter, "--", "origin"], &all[..]].concat(), Stdio::null())
     }
@@ -196,8 +270,7 @@ impl Fetch<'_> {
         command
     }
 
-    /// The error is what git said.
-    fn transfer(&self, arguments: &[&str], input: Stdio) -> std::result::Result<(), String> {
+    fn network_command(&self) -> Command {
         let mut command = self.command();
         if let Some(with_token) = self.url_with_token {
             // Other users can read a command line, and a credential helper would store the token.
@@ -206,9 +279,12 @@ impl Fetch<'_> {
                 .configure_by_variables(&mut command, &[rewrite, ("credential.helper".into(), "")]);
         }
         command
-            .args(["fetch", "--progress", "--no-tags", "--no-recurse-submodules"])
-            .args(arguments)
-            .stdin(input);
+    }
+
+    fn transfer(&self, arguments: &[&str], input: Stdio) -> Transferred<()> {
+        let mut command = self.network_command();
+        command.args(["fetch", "--progress", "--no-tags", "--no-recurse-submodules"]);
+        command.args(arguments).stdin(input).stdout(Stdio::null());
         transfer::run(command, self.url, self.scratch)
     }
 

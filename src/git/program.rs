@@ -7,9 +7,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use crate::environment::Environment;
+use crate::refusal::Refusal;
 
 /// A git hook sets these for its own repository. They would send our questions there too.
-const REDIRECTIONS: [&str; 7] = [
+const REDIRECTIONS: [&str; 12] = [
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -17,7 +18,15 @@ const REDIRECTIONS: [&str; 7] = [
     "GIT_OBJECT_DIRECTORY",
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_GRAFT_FILE",
+    "GIT_REPLACE_REF_BASE",
 ];
+
+/// The first release that takes settings from variables, which is how a token reaches it.
+const OLDEST: [u32; 2] = [2, 31];
 
 #[derive(Clone)]
 pub struct Git {
@@ -29,6 +38,21 @@ impl Git {
     /// `None` on a machine without git.
     pub fn find(environment: &Environment) -> Option<Self> {
         Some(Self { program: environment.find_program("git")?, environment: environment.clone() })
+    }
+
+    /// Refuses a git that is too old to fetch with. One that hides its version is given a try.
+    pub fn check_version(&self, folder: &Path) -> Result<(), Refusal> {
+        let output = self.command(folder).arg("--version").output();
+        let said = output.map(|it| String::from_utf8_lossy(&it.stdout).into_owned());
+        let said = said.unwrap_or_default();
+        let version = said.split_whitespace().nth(2).unwrap_or_default();
+        let numbers: Vec<u32> = version.split('.').map_while(|it| it.parse().ok()).collect();
+        if numbers.len() < 2 || numbers[..2] >= OLDEST[..] {
+            return Ok(());
+        }
+        let [major, minor] = OLDEST;
+        let cause = format!("packages need git {major}.{minor} or later, and this is {version}");
+        Err(Refusal::general(cause, "Upgrade git"))
     }
 
     /// A command for the repository at `top`, and never for one above it. A repository's config may

@@ -17,6 +17,7 @@ const MAX_DOWNLOAD_BYTES: u64 = 1 << 30;
 const MAX_SAID_BYTES: usize = 1 << 16;
 
 /// The error is what went wrong, on one line. `repository` is the folder that git fetches into.
+/// The caller says where the command's output goes.
 pub fn run(mut command: Command, url: &str, repository: &Path) -> Result<(), String> {
     let is_attended = stdin().is_terminal() && stderr().is_terminal();
     if !is_attended {
@@ -25,7 +26,7 @@ pub fn run(mut command: Command, url: &str, repository: &Path) -> Result<(), Str
             .env("GCM_INTERACTIVE", "never")
             .env("SSH_ASKPASS_REQUIRE", "never");
     }
-    command.stdout(Stdio::null()).stderr(Stdio::piped());
+    command.stderr(Stdio::piped());
     let mut command = CommandWrap::from(command);
     if !is_attended {
         command.wrap(platform::process_tree_without_terminal());

@@ -1,7 +1,10 @@
 //! Where a package comes from: what people type for it, and which addresses may be given to git.
 
+mod forges;
+
 use std::path::{Component, Path};
 
+use self::forges::Page;
 use super::literal_secrets::has_opaque_token;
 
 /// The place that `owner/repo` stands for.
@@ -39,7 +42,9 @@ impl Source {
             .map_or((text, None), |(place, reference)| (place, Some(reference)));
         let mut source = match (folder(place), place.split_once("://")) {
             (Some(repository), _) => Self { git: Some(repository), ..Self::default() },
-            (None, Some((scheme @ ("https" | "http"), rest))) => Self::of_web_address(scheme, rest),
+            (None, Some((scheme @ ("https" | "http"), rest))) => {
+                Self::of_web_address(scheme, rest)?
+            }
             (None, None) if !place.contains(':') => Self::of_shorthand(place)?,
             (None, _) => Self { git: Some(place.into()), ..Self::default() },
         };
@@ -59,7 +64,7 @@ impl Source {
         match text.trim_end_matches('/').splitn(3, '/').collect::<Vec<_>>()[..] {
             // No owner's name has a dot, so this is an address without its `https://`.
             [host, _, _] if is_name(host) && host.contains('.') && !host.starts_with('.') => {
-                Ok(Self::of_web_address("https", text))
+                Self::of_web_address("https", text)
             }
             [owner, repository, ref path @ ..] if is_name(owner) && is_name(repository) => {
                 Ok(Self {
@@ -72,32 +77,19 @@ impl Source {
         }
     }
 
-    fn of_web_address(scheme: &str, rest: &str) -> Self {
-        let rest = rest.split('?').next().unwrap_or(rest).trim_end_matches('/');
-        let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
-        let steps: Vec<_> = path.split('/').collect();
-        let view = steps
-            .iter()
-            .skip(2)
-            .position(|step| ["tree", "blob"].contains(step))
-            .map(|index| index + 2);
-        let (repository, shown) =
-            steps.split_at(view.filter(|index| index + 1 < steps.len()).unwrap_or(steps.len()));
-        let repository = repository.strip_suffix(&["-"]).unwrap_or(repository).join("/");
-        let address = |authority: &str| format!("{scheme}://{authority}/{repository}");
-        let decoded = |steps: &[&str]| {
-            percent_encoding::percent_decode_str(&steps.join("/")).decode_utf8_lossy().into_owned()
-        };
-        let shown = shown.strip_suffix(&["SKILL.md"]).unwrap_or(shown);
-        let host =
-            authority.rsplit_once('@').filter(|(user, _)| is_secret(user)).map(|(_, host)| host);
-        Self {
-            git: Some(address(host.unwrap_or(authority))),
-            git_with_token: host.map(|_| address(authority)),
-            reference: shown.get(1..2).map(decoded),
-            path: shown.get(2..).filter(|path| !path.is_empty()).map(decoded),
-            is_browsers: true,
-        }
+    fn of_web_address(scheme: &str, rest: &str) -> Result<Self, &'static str> {
+        let (authority, rest) = rest.split_once('/').unwrap_or((rest, ""));
+        let host = authority.rsplit_once('@').map_or(authority, |(_, host)| host);
+        let page = Page::of(host, rest)?;
+        let address = |authority: &str| format!("{scheme}://{authority}/{}", page.repository);
+        let has_token = authority.rsplit_once('@').is_some_and(|(user, _)| is_secret(user));
+        Ok(Self {
+            git: Some(address(if has_token { host } else { authority })),
+            git_with_token: has_token.then(|| address(authority)),
+            reference: page.reference,
+            path: page.folder,
+            is_browsers: page.is_ambiguous,
+        })
     }
 
     /// The next reading of a browser's address: the folder's first name as the end of the ref.
@@ -277,6 +269,32 @@ mod tests {
             );
             assert_eq!(got, (Some(git), reference, path, name));
             assert_eq!(Address::of(git), Ok(Address::Server));
+        }
+    }
+
+    #[test]
+    fn each_forges_page_gives_its_repository_ref_and_folder() {
+        for (page, wanted) in [
+            ("github.com/o/r/commit/0123abc", "github.com/o/r 0123abc "),
+            ("github.com/o/r/releases/tag/v1", "github.com/o/r v1 "),
+            ("bitbucket.org/o/r/src/main/a/b/", "bitbucket.org/o/r main a/b"),
+            ("bitbucket.org/o/r/src", "bitbucket.org/o/r  "),
+            ("git.example/o/r/src/branch/main/a", "git.example/o/r main a"),
+            ("git.example/g/s/src/r", "git.example/g/s/src/r  "),
+            ("git.example/g/s/tree/r/-/tags/v1", "git.example/g/s/tree/r v1 "),
+            (
+                "dev.azure.com/o/p/_git/r?path=%2Fa%2Fb&version=GBx/y",
+                "dev.azure.com/o/p/_git/r x/y a/b",
+            ),
+            ("git.example/projects/K/repos/r/browse/a?at=v1", "git.example/scm/K/r.git v1 a"),
+        ] {
+            let Source { git, reference, path, .. } =
+                Source::parse(&format!("https://{page}"), |_| None).unwrap();
+            let got = [git, reference, path].map(Option::unwrap_or_default).join(" ");
+            assert_eq!(got, format!("https://{wanted}"));
+        }
+        for page in ["github.com/o/r/pull/1", "git.example/g/r/-/issues", "x/_git/r?version=1"] {
+            assert!(Source::parse(&format!("https://{page}"), |_| None).is_err(), "{page}");
         }
     }
 

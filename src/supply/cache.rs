@@ -49,11 +49,12 @@ impl<'a> Cache<'a> {
         self.with_git(wanted, |fetch| {
             let commit =
                 fetch.commit(wanted.reference, wanted.commit, !wanted.folder.is_empty())?;
+            let is_a_tip = wanted.commit.is_none() && fetch.was_a_tip();
             let cached = match self.find(&commit, wanted.folder) {
                 Some(known) => known,
                 None => self.add(fetch, &commit, wanted.folder)?,
             };
-            if wanted.commit.is_none() && fetch.was_a_tip() {
+            if is_a_tip {
                 cached.mark_as_reached_from(wanted.url);
             }
             Ok(cached)
@@ -70,6 +71,12 @@ impl<'a> Cache<'a> {
             cached.mark_as_reached_from(wanted.url);
         }
         Ok(is_reached)
+    }
+
+    pub fn tags(&self, url: &str) -> Result<Vec<String>> {
+        let wanted =
+            Wanted { url, url_with_token: None, reference: None, commit: None, folder: "" };
+        self.with_git(&wanted, |fetch| fetch.tags())
     }
 
     fn open(&self, commit: &str, folder: &str) -> Option<Rc<Cached>> {
@@ -89,6 +96,7 @@ impl<'a> Cache<'a> {
         };
         let git = Git::find(self.environment).ok_or_else(no_git)?;
         let scratch = self.scratch()?;
+        git.check_version(scratch.path())?;
         work(&Fetch { git: &git, url, url_with_token, scratch: scratch.path() })
     }
 

@@ -17,6 +17,7 @@ mod pins;
 mod resolve;
 mod servers;
 mod supplier;
+mod versions;
 
 pub use marketplace::Entry;
 pub use pins::{answers, with_renamed_tables};

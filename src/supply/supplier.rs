@@ -6,10 +6,12 @@ use std::rc::Rc;
 
 use super::cache::{Cache, Wanted};
 use super::cached::Cached;
+use super::versions;
 use crate::environment::Environment;
 use crate::git::is_commit_id;
 use crate::package::PackageId;
 use crate::package::manifest::Dependency;
+use crate::package::source::Address;
 use crate::refusal::{Refusal, Result};
 
 /// Where a command may look for a package's files.
@@ -38,6 +40,8 @@ pub struct Supplier<'a> {
     commits: RefCell<HashMap<(String, Option<String>), String>>,
     /// By address and commit.
     failures: RefCell<HashMap<(String, String), Refusal>>,
+    /// By address.
+    tags: RefCell<HashMap<String, Result<Vec<String>>>>,
 }
 
 impl<'a> Supplier<'a> {
@@ -49,6 +53,7 @@ impl<'a> Supplier<'a> {
             cache: Cache::new(environment),
             commits: RefCell::default(),
             failures: RefCell::default(),
+            tags: RefCell::default(),
         }
     }
 
@@ -96,6 +101,18 @@ impl<'a> Supplier<'a> {
             self.ask_once(&wanted, || self.confirm_origin(&cached, &wanted))?;
         }
         Ok(cached)
+    }
+
+    /// For a package whose `ref` is a version's tag: the tag of the newest version, if that is later.
+    pub fn newer_tag(&self, source: &Dependency) -> Result<Option<String>> {
+        let (Some(url), Some(current)) = (&source.git, &source.reference) else { return Ok(None) };
+        // A path would need the checks that `resolve` makes of a folder of this machine.
+        if !versions::is_version(current) || Address::of(url) != Ok(Address::Server) {
+            return Ok(None);
+        }
+        let mut tags = self.tags.borrow_mut();
+        let tags = tags.entry(url.clone()).or_insert_with(|| self.cache.tags(url));
+        Ok(versions::newer_than(current, tags.as_ref().map_err(Refusal::clone)?))
     }
 
     /// A change of the lock is easy to miss in a review, so it may not bring in a stranger's commit.

@@ -43,6 +43,7 @@ mod mcp;
 mod memory;
 mod moved_files;
 mod ownership;
+mod package_git;
 mod package_kit;
 mod package_trust;
 mod packages;

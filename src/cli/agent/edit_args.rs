@@ -106,6 +106,9 @@ pub struct UpdateArgs {
     /// Write nothing, and exit 1 if a pin could move
     #[arg(long)]
     pub check: bool,
+    /// Where a package's `ref` is a version's tag, change it to the newest version's
+    #[arg(long)]
+    pub latest: bool,
     #[command(flatten)]
     pub options: EditOptions,
 }

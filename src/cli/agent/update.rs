@@ -48,6 +48,32 @@ fn edit<'e>(engine: &'e Engine<'e>, args: &UpdateArgs) -> std::result::Result<Ed
     } else {
         args.names.iter().map(|name| PackageId::named(name)).collect()
     };
+    let mut edit = Edit::new(draft);
+    look_for_newer_tags(engine, args, &moving, &mut edit)?;
     *engine.supplier.fetching.borrow_mut() = Fetching::Anew(moving.into_iter().collect());
-    Ok(Edit::new(draft))
+    Ok(edit)
+}
+
+/// A tag stays where it is, so a package that is pinned to one would never hear of a release.
+fn look_for_newer_tags(
+    engine: &Engine,
+    args: &UpdateArgs,
+    moving: &[PackageId],
+    edit: &mut Edit,
+) -> std::result::Result<(), Stop> {
+    let dependencies = edit.draft.parsed()?.dependencies;
+    for mut dependency in dependencies.into_iter().filter(|it| moving.contains(&it.id())) {
+        let Some(tag) = engine.supplier.newer_tag(&dependency)? else { continue };
+        let name = dependency.name.clone();
+        if args.latest {
+            edit.notes.push(format!("The `ref` of `{name}` moves to `{tag}`."));
+            dependency.reference = Some(tag);
+            edit.draft.set_table(["packages", &name], dependency.to_table())?;
+        } else {
+            edit.notes.push(format!(
+                "`{name}` has a newer version, `{tag}`. `lwc agent update {name} --latest` moves to it."
+            ));
+        }
+    }
+    Ok(())
 }
