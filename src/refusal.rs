@@ -91,3 +91,16 @@ impl Refusal {
         format!("{}{line}{column}: {cause}", environment.display(path))
     }
 }
+
+/// Another command has changed the manifest or a pin while this one waited for its turn. Nothing has
+/// been written, and the command must begin again from what is there now.
+#[derive(Debug)]
+pub struct Overtaken;
+
+impl std::fmt::Display for Overtaken {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("other commands keep changing the manifest or its pins; wait for them to end")
+    }
+}
+
+impl std::error::Error for Overtaken {}

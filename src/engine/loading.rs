@@ -132,7 +132,7 @@ impl Engine<'_> {
     }
 
     /// A file of lwc's own at this path from the root, with links followed.
-    fn real_file(&self, location: Location, path: &str) -> Result<PathBuf> {
+    pub(super) fn real_file(&self, location: Location, path: &str) -> Result<PathBuf> {
         let (root, links) = (self.site(location)?.root, &self.unplanned.links);
         match location {
             Location::Global => links.real_path(&root.join(path)),

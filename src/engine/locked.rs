@@ -5,17 +5,17 @@ use super::plan::Change;
 use super::request::{Request, Selected};
 use super::run::Outcome;
 use crate::package::lock;
-use crate::refusal::Refusal;
+use crate::refusal::{Overtaken, Refusal};
 use crate::text::some_of;
 
 impl Engine<'_> {
-    /// Any fault is found before the first write. The error says what would have changed.
+    /// Any fault is found before the first write.
     pub fn run_locked(
         &self,
         selection: &[Selected],
         request: &Request,
-    ) -> Result<Vec<Outcome>, Refusal> {
-        let mut preview = self.run(selection, &Request { dry_run: true, ..request.clone() });
+    ) -> Result<Vec<Outcome>, Overtaken> {
+        let mut preview = self.run(selection, &Request { dry_run: true, ..request.clone() })?;
         let Some(site) = selection.first().and_then(|(_, location)| self.site(*location).ok())
         else {
             return Ok(preview);
@@ -32,17 +32,17 @@ impl Engine<'_> {
             preview.iter().flat_map(|outcome| &outcome.done).flat_map(|done| &done.changes);
         let committed: Vec<_> =
             changes.filter(is_committed).map(|change| site.display(&change.path)).collect();
-        let has_faults =
-            !self.errors().is_empty() || preview.iter().any(|outcome| outcome.done.is_err());
-        if has_faults {
-            preview.retain(|outcome| outcome.done.is_err());
-            return Ok(preview);
-        } else if !committed.is_empty() {
-            return Err(Refusal::general(
+        let is_refused = |outcome: &Outcome| outcome.done.is_err();
+        if self.errors().is_empty() && !preview.iter().any(is_refused) {
+            if committed.is_empty() {
+                return if request.dry_run { Ok(preview) } else { self.run(selection, request) };
+            }
+            self.fail(&Refusal::general(
                 format!("a sync would change {}", some_of(&committed)),
                 "Run `lwc agent sync` and commit what it writes",
             ));
         }
-        Ok(if request.dry_run { preview } else { self.run(selection, request) })
+        preview.retain(is_refused);
+        Ok(preview)
     }
 }

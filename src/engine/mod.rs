@@ -10,6 +10,7 @@ mod loading;
 mod locked;
 mod plan;
 mod projects;
+mod reconcile;
 mod request;
 mod run;
 mod status;

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::context::Engine;
-use super::plan::{Change, Effect, Plan, Planned, Survey, carry_out};
+use super::plan::{Change, Effect, Plan, Planned, Survey};
+use super::reconcile::{Reconciled, reconcile};
 use super::request::{Action, Note, Request, Selected, Thing, Verb};
 use super::status::{State, Status, View, advice, losses, unconfirmed};
 use crate::fragment::{Fragment, Location, Skip};
 use crate::package::lock;
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Overtaken, Refusal, Result};
 use crate::supply::Fetching;
 
 /// What was done for one target, or in a dry run would be.
@@ -22,7 +23,6 @@ pub struct Done {
     pub notes: Vec<Note>,
     /// What became of each part.
     pub things: BTreeMap<Thing, Verb>,
-    is_unfinished: bool,
 }
 
 pub struct Outcome {
@@ -30,6 +30,12 @@ pub struct Outcome {
     /// As it is on disk now.
     pub status: Result<Status>,
     pub done: Result<Done>,
+}
+
+impl Outcome {
+    fn refused(selected: Selected, refusal: &Refusal) -> Self {
+        Self { selected, status: Err(refusal.clone()), done: Err(refusal.clone()) }
+    }
 }
 
 impl Engine<'_> {
@@ -61,77 +67,29 @@ impl Engine<'_> {
     }
 
     /// For a sync, hosts that neither the manifest nor the site has give no outcome.
-    pub fn run(&self, selection: &[Selected], request: &Request) -> Vec<Outcome> {
+    pub fn run(
+        &self,
+        selection: &[Selected],
+        request: &Request,
+    ) -> std::result::Result<Vec<Outcome>, Overtaken> {
+        // Loading may fetch packages, and other commands should not have to wait for that.
         for location in locations(selection) {
             self.setup(location);
         }
-        let first = self.run_each(selection, request);
-        if request.dry_run
-            || !first.iter().flat_map(|outcome| &outcome.done).any(|done| done.is_unfinished)
-        {
-            return first;
-        }
-        // A file can become a folder of the same name only once it is gone from the disk.
-        let mut second = self.run_each(selection, request);
-        for earlier in first {
-            let later = second.iter_mut().find(|later| {
-                later.selected.0.id() == earlier.selected.0.id()
-                    && later.selected.1 == earlier.selected.1
-            });
-            match (later, earlier.done) {
-                (Some(Outcome { done: Ok(later), .. }), Ok(earlier)) => {
-                    later.changes.splice(..0, earlier.changes);
-                    later.things.extend(earlier.things);
-                    later.notes.extend(
-                        earlier
-                            .notes
-                            .into_iter()
-                            .filter(|note| matches!(note, Note::BackedUp { .. })),
-                    );
-                }
-                (None, done) => second.push(Outcome { done, ..earlier }),
-                (Some(_), _) => {}
+        Ok(match self.store() {
+            Ok(store) => {
+                self.outcomes(selection, request, reconcile(self, selection, request, &store)?)
             }
-        }
-        second
+            Err(refusal) => selection.iter().map(|it| Outcome::refused(*it, &refusal)).collect(),
+        })
     }
 
-    /// One commit for all needs the fewest syncs, but one's failure must not stop the rest.
-    fn run_each(&self, selection: &[Selected], request: &Request) -> Vec<Outcome> {
-        let refusal = match self.run_together(selection, request) {
-            Ok(outcomes) => return outcomes,
-            Err(refusal) => refusal,
-        };
-        let alone = |selected: &Selected| match selection.len() {
-            1 => Some((*selected, Err(refusal.clone()))),
-            _ => match self.run_together(&[*selected], request) {
-                Ok(mut outcomes) => outcomes.pop().map(|outcome| (*selected, outcome.done)),
-                Err(refusal) => Some((*selected, Err(refusal))),
-            },
-        };
-        let (selection, results): (Vec<_>, Vec<_>) = selection.iter().filter_map(alone).unzip();
-        let outcomes = self.survey(&selection, &Skip::new()).into_iter().zip(results);
-        outcomes.map(|(outcome, done)| Outcome { done, ..outcome }).collect()
-    }
-
-    fn run_together(&self, selection: &[Selected], request: &Request) -> Result<Vec<Outcome>> {
-        let store = self.store()?;
-        let (plan, sites) = self.transact(request.dry_run, |plan| {
-            let plan_site = |location| {
-                let here = selection
-                    .iter()
-                    .filter(|(_, at)| *at == location)
-                    .map(|(target, _)| target.id());
-                let survey = self.take_survey(plan, location);
-                (
-                    location,
-                    survey.and_then(|survey| {
-                        carry_out(plan, survey, here.collect(), request, &store)
-                    }),
-                )
-            };
-            locations(selection).into_iter().map(plan_site).collect::<Vec<_>>()
-        })?;
+    fn outcomes(
+        &self,
+        selection: &[Selected],
+        request: &Request,
+        Reconciled { plan, sites }: Reconciled,
+    ) -> Vec<Outcome> {
         let view = |Planned { survey, effects, comparison }| {
             self.tell_of_sources(&survey, Some(request.action));
             match comparison {
@@ -142,9 +100,7 @@ impl Engine<'_> {
         let mut sites: BTreeMap<_, _> =
             sites.into_iter().map(|(location, site)| (location, site.map(view))).collect();
         let outcome = |&selected: &Selected| match sites.get_mut(&selected.1)? {
-            Err(refusal) => {
-                Some(Outcome { selected, status: Err(refusal.clone()), done: Err(refusal.clone()) })
-            }
+            Err(refusal) => Some(Outcome::refused(selected, refusal)),
             Ok((view, effects)) => {
                 let effect = effects.remove(selected.0.id())?;
                 let status = view.status(&plan, selected.0, &Skip::new());
@@ -178,7 +134,7 @@ impl Engine<'_> {
                 }
             }
         }
-        Ok(outcomes)
+        outcomes
     }
 
     fn done(
@@ -190,7 +146,7 @@ impl Engine<'_> {
         request: &Request,
     ) -> Done {
         let things = effect.things();
-        let Effect { changes, fragments, published, mut notes, is_unfinished, .. } = effect;
+        let Effect { changes, fragments, published, mut notes, .. } = effect;
         let changes: Vec<_> = changes.into_values().filter(Change::is_real).collect();
         let wants_advice = match request.action {
             Action::Install | Action::Sync => true,
@@ -203,14 +159,18 @@ impl Engine<'_> {
             );
             notes.extend(losses(&view.comparison.layout, target).into_iter().map(Note::Loss));
         }
+        if request.action == Action::Uninstall {
+            notes.extend(view.survey.unknown_servers(plan, target.id()).map(Note::Advice));
+        }
         notes.extend(view.survey.departure(plan, target.id(), request).map(Note::Advice));
-        Done { changes, fragments, published, notes, things, is_unfinished }
+        Done { changes, fragments, published, notes, things }
     }
 
     /// A part that cannot be read fails a sync. To any other command it is a warning, and so is a
     /// manifest that cannot be read.
     fn tell_of_sources(&self, survey: &Survey, action: Option<Action>) {
         let warn = |refusal: &Refusal| self.warn(refusal.describe(self.environment));
+        survey.warnings.iter().for_each(|warning| self.warn(warning));
         survey.failure().into_iter().for_each(warn);
         if action.is_none() && survey.is_half_merged() {
             self.warn(format!("{} has conflict markers; `lwc agent refresh` keeps the hosts and skips of both sides", lock::PATH));
@@ -252,10 +212,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn take_survey(&self, plan: &mut Plan, location: Location) -> Result<Survey<'_>> {
-        let survey =
-            Survey::take(plan, self.site(location)?, self.setup(location), self.mends_lock.get())?;
-        survey.warnings.iter().for_each(|warning| self.warn(warning));
-        Ok(survey)
+        Survey::take(plan, self.site(location)?, self.setup(location), self.mends_lock.get())
     }
 }
 

@@ -1,90 +1,102 @@
-//! Takes a change through plan and commit, again if a file changed under it.
+//! A command's turn at the state folder: it hands out plans that start from what is there now, and
+//! commits them. The folder stays locked from the first need until the command ends.
 
 use super::commit::{Failure, Recovery, Writer, load};
 use super::context::Engine;
 use super::plan::Plan;
-use crate::receipt::Receipts;
+use crate::receipt::{Receipts, Store};
 use crate::refusal::{Refusal, Result};
 
-/// How often a plan is made anew for a file that another program keeps writing.
-const ATTEMPTS: usize = 8;
+pub struct Transaction<'t> {
+    engine: &'t Engine<'t>,
+    store: &'t Store,
+    /// It writes nothing, and so waits for nobody.
+    pub is_preview: bool,
+    writer: Option<Writer<'t>>,
+    /// The receipts that the last plan started from.
+    stored: Receipts,
+}
 
-impl Engine<'_> {
-    /// Returns the plan, which matches the disk unless this is a dry run, and what `change` said.
-    pub(super) fn transact<T>(
-        &self,
-        dry_run: bool,
-        change: impl Fn(&mut Plan) -> T,
-    ) -> Result<(Plan, T)> {
-        let store = self.store()?;
-        let planned = |mut plan: Plan| {
-            let said = change(&mut plan);
-            (plan, said)
-        };
-        // A preview, a refusal and a run with nothing to do create no state folder.
-        let mut first = None;
-        if dry_run || !store.folder.exists() {
-            let (plan, said) = planned(self.read_only_plan()?);
-            if dry_run || !has_work(&Receipts::default(), &plan) {
-                return Ok((plan, said));
-            }
-            first = Some((plan, said));
-        }
-        let writer = Writer::lock(self.disk, &store)?;
-        match writer.recover()? {
-            Some(Recovery::Finished) => {
-                self.warn("an interrupted lwc command has now been finished")
-            }
-            Some(Recovery::Undone) => self.warn("an interrupted lwc command has been undone"),
-            None => {}
-        }
-        let mut attempts_left = ATTEMPTS;
-        loop {
-            let receipts = self.receipts_for_writing(&writer)?;
-            let still_good = first
-                .take()
-                .filter(|(plan, _)| plan.receipts.generation == 0 && receipts.generation == 0);
-            let (plan, said) =
-                still_good.unwrap_or_else(|| planned(self.new_plan(receipts.clone())));
-            if !has_work(&receipts, &plan) {
-                return Ok((plan, said));
-            }
-            let committed = writer.commit(&receipts, &plan);
-            let recovered = writer.recover();
-            if let Err(refusal) = &recovered {
-                let cause = refusal.describe(self.environment);
-                self.warn(format!(
-                    "could not tidy up ({cause}); the next lwc command that writes will"
-                ));
-            }
-            attempts_left -= 1;
-            match committed {
-                Ok(()) => return Ok((plan, said)),
-                Err(Failure::Raced(_)) if attempts_left > 0 => drop(recovered?),
-                Err(Failure::Raced(file)) => {
-                    return Err(Refusal::with_fix(
-                        &file,
-                        "another program keeps writing this file",
-                        "Close it",
-                    ));
-                }
-                Err(Failure::Failed(refusal)) => return Err(refusal),
-            }
-        }
+impl<'t> Transaction<'t> {
+    pub fn new(engine: &'t Engine<'t>, store: &'t Store, is_preview: bool) -> Self {
+        Self { engine, store, is_preview, writer: None, stored: Receipts::default() }
     }
 
-    fn receipts_for_writing(&self, writer: &Writer) -> Result<Receipts> {
-        let path = writer.store.receipts();
-        let receipts = load(writer.store, &path, |bytes| {
-            let [shown, backup] = [&path, &writer.store.backup(&path, &bytes)]
-                .map(|path| self.environment.display(path));
-            self.warn(format!("{shown} was corrupt and is now {backup}; the hosts' files alone say what is installed"));
+    pub fn plan(&mut self) -> Result<Plan> {
+        // A refusal and a run with nothing to do create no state folder, so locking can wait.
+        if self.is_preview || !self.store.folder.exists() {
+            return self.engine.read_only_plan();
+        }
+        self.take_turn()?;
+        Ok(self.engine.new_plan(self.stored.clone()))
+    }
+
+    pub fn commit(&mut self, plan: &Plan) -> std::result::Result<(), Failure> {
+        if self.is_preview || (plan.receipts == self.stored && plan.changes().is_empty()) {
+            return Ok(());
+        }
+        if self.writer.is_none() {
+            self.take_turn()?;
+        }
+        let is_current = self.stored.generation == plan.receipts.generation;
+        let Some(writer) = self.writer.as_ref().filter(|_| is_current) else {
+            return Err(Failure::Raced(self.store.receipts()));
+        };
+        let committed = writer.commit(&self.stored, plan);
+        if let Err(refusal) = writer.recover() {
+            let cause = refusal.describe(self.engine.environment);
+            self.engine.warn(format!(
+                "could not tidy up ({cause}); the next lwc command that writes will"
+            ));
+        }
+        committed
+    }
+
+    /// Locks the folder, ends what an interrupted command has left, and reads the receipts.
+    fn take_turn(&mut self) -> Result<()> {
+        let (engine, store) = (self.engine, self.store);
+        let writer = match &mut self.writer {
+            Some(writer) => writer,
+            none => none.insert(Writer::lock(engine.disk, store)?),
+        };
+        match writer.recover()? {
+            Some(Recovery::Finished) => {
+                engine.warn("an interrupted lwc command has now been finished")
+            }
+            Some(Recovery::Undone) => engine.warn("an interrupted lwc command has been undone"),
+            None => {}
+        }
+        let path = store.receipts();
+        let receipts = load(store, &path, |bytes| {
+            let shown = engine.environment.display(&path);
+            let backup = engine.environment.display(&store.backup(&path, &bytes));
+            engine.warn(format!(
+                "{shown} was corrupt and is now {backup}; the hosts' files alone say what is installed"
+            ));
             writer.set_aside(&path, &bytes)
         })?;
-        Ok(receipts.unwrap_or_default())
+        self.stored = receipts.unwrap_or_default();
+        Ok(())
     }
 }
 
-fn has_work(earlier: &Receipts, plan: &Plan) -> bool {
-    plan.receipts != *earlier || !plan.changes().is_empty()
+impl Engine<'_> {
+    /// For a change that touches no host's file. Returns the plan, and what `change` said.
+    pub(super) fn transact<T>(
+        &self,
+        dry_run: bool,
+        change: impl FnOnce(&mut Plan) -> T,
+    ) -> Result<(Plan, T)> {
+        let store = self.store()?;
+        let mut transaction = Transaction::new(self, &store, dry_run);
+        let mut plan = transaction.plan()?;
+        let said = change(&mut plan);
+        match transaction.commit(&plan) {
+            Ok(()) => Ok((plan, said)),
+            Err(Failure::Failed(refusal)) => Err(refusal),
+            Err(Failure::Raced(file)) => {
+                Err(Refusal::with_fix(&file, "another program has just changed it", "Wait for it"))
+            }
+        }
+    }
 }

@@ -121,6 +121,20 @@ impl Repository {
         &self.top
     }
 
+    /// The file of ignore rules that hold for this clone alone. `None` where `.git` is no real
+    /// repository, or a link would lead a write elsewhere.
+    pub fn exclude_file(&self) -> Option<PathBuf> {
+        let common = crate::platform::canonicalize(&self.common_folder()).ok()?;
+        let file = common.join("info/exclude");
+        let is_linked = file.ancestors().take(2).any(Path::is_symlink);
+        (common.join("HEAD").is_file() && !is_linked).then_some(file)
+    }
+
+    /// What tells this checkout from the repository's other worktrees, also after it is moved.
+    pub fn checkout_name(&self) -> String {
+        self.own_folder().file_name().unwrap_or_default().to_string_lossy().escape_debug().collect()
+    }
+
     /// Whether git itself answers here. If not, nothing is known to be tracked.
     pub fn is_readable(&self) -> bool {
         self.ask(&["rev-parse", "--git-dir"]).is_some()

@@ -15,7 +15,7 @@ use crate::package::tool_limit::ToolLimit;
 
 const SUBCOMMAND: [&str; 2] = ["agent", "launch"];
 
-#[derive(Parser)]
+#[derive(Clone, Parser)]
 pub struct LaunchArgs {
     /// Where relative paths start: at the project's root, or the home folder [default: local]
     #[arg(short, long)]

@@ -414,3 +414,17 @@ fn a_first_install_is_reported_as_one_for_hosts_that_share_a_file() {
     assert!(said.starts_with("Installed lwc, for Claude Code and Copilot CLI"), "{said}");
     assert!(!said.contains("Refreshed") && !said.contains("Updated"), "{said}");
 }
+
+#[test]
+fn uninstall_names_a_server_that_a_stash_has_brought_back_without_the_lock() {
+    let author = Author::of_plugin("p", &[(".mcp.json", r#"{"db": {"command": "db-server"}}"#)]);
+    let team = team_with(&[&author]);
+    team.write("project/.codex/config.toml", "model = 'x'\n");
+    team.write(MANIFEST, "hosts = ['codex']\nlwc = false\n");
+    team.commit();
+    team.local("add acme/p --allow servers");
+    team.git("stash -q");
+    team.local("sync");
+    team.git("stash pop -q");
+    team.local("uninstall all --yes").says("`db` in .codex/config.toml");
+}

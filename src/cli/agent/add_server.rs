@@ -2,6 +2,7 @@
 //! it does in an import.
 
 use std::io::Read;
+use std::sync::OnceLock;
 
 use super::edit_args::AddArgs;
 use super::edited::{Edit, Subject};
@@ -69,6 +70,11 @@ pub fn add(engine: &Engine, args: &AddArgs, edit: &mut Edit) -> Result<(), Stop>
 }
 
 fn read(file: &str) -> std::io::Result<Vec<u8>> {
+    // A command that is overtaken begins again, and a pipe can be read only once.
+    static SNIPPET: OnceLock<Vec<u8>> = OnceLock::new();
+    if let Some(bytes) = SNIPPET.get() {
+        return Ok(bytes.clone());
+    }
     let input: Box<dyn Read> =
         if file == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(file)?) };
     let mut bytes = Vec::new();
@@ -76,7 +82,7 @@ fn read(file: &str) -> std::io::Result<Vec<u8>> {
     if bytes.len() as u64 > MAX_SNIPPET_BYTES {
         Err(std::io::ErrorKind::FileTooLarge.into())
     } else {
-        Ok(bytes)
+        Ok(SNIPPET.get_or_init(|| bytes).clone())
     }
 }
 

@@ -52,7 +52,7 @@ pub fn sync(
         let request =
             Request { manifest, force: options.force, dry_run: true, ..Request::new(Action::Sync) };
         check_packages(engine, &edit, options)?;
-        let preview = engine.run(&selection, &request);
+        let preview = engine.run(&selection, &request).map_err(anyhow::Error::from)?;
         Ok((edit, request, preview))
     });
     let (edit, request, preview) = match tried {
@@ -68,7 +68,7 @@ pub fn sync(
         return write::report_sync(engine, &reports, &request, location, &style);
     }
     let request = Request { dry_run: false, ..request.clone() };
-    let reports = HostReport::all(engine, engine.run(&selection, &request), Some(&request));
+    let reports = HostReport::all(engine, engine.run(&selection, &request)?, Some(&request));
     write::report_sync(engine, &reports, &request, location, &style)
 }
 

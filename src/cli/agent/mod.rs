@@ -37,6 +37,7 @@ use crate::engine::{Action, Engine, Request, State};
 use crate::environment::Environment;
 use crate::package::builtin::LWC;
 use crate::package::hook::HookLine;
+use crate::refusal::Overtaken;
 use crate::{hook, launcher, targets};
 pub use args::AgentArgs;
 use args::{AgentCommand, CommonArgs};
@@ -45,32 +46,43 @@ use report::HostReport;
 use selection::everything_asked_for;
 use write::write;
 
+/// A command is overtaken only by one that has ended, so this many can be started at once.
+const MAX_FRESH_STARTS: usize = 50;
+
 pub fn run(args: AgentArgs, environment: &Environment) -> Result<ExitCode> {
+    for _ in 0..MAX_FRESH_STARTS {
+        match run_once(&args.command, environment) {
+            Err(error) if error.is::<Overtaken>() => {}
+            result => return result,
+        }
+    }
+    Err(Overtaken.into())
+}
+
+fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCode> {
     let engine = || Engine::new(environment, LWC);
-    match args.command {
+    match command {
         AgentCommand::Install { write: args, print_config, command } => write(
             &engine(),
-            Request { command, ..Request::new(Action::Install) },
-            &args,
-            print_config,
+            Request { command: command.clone(), ..Request::new(Action::Install) },
+            args,
+            *print_config,
         ),
-        AgentCommand::Refresh(args) => {
-            write(&engine(), Request::new(Action::Refresh), &args, false)
-        }
+        AgentCommand::Refresh(args) => write(&engine(), Request::new(Action::Refresh), args, false),
         AgentCommand::Uninstall(args) => {
-            write(&engine(), Request::new(Action::Uninstall), &args, false)
+            write(&engine(), Request::new(Action::Uninstall), args, false)
         }
-        AgentCommand::Add(args) => add::run(&engine(), &args),
-        AgentCommand::Remove(args) => remove::run(&engine(), &args),
-        AgentCommand::Update(args) => update::run(&engine(), &args),
-        AgentCommand::List(args) => list::run(&engine(), &args),
-        AgentCommand::Sync(args) => write::sync(&engine(), &args),
-        AgentCommand::Import(args) => import::run(&engine(), &args),
-        AgentCommand::Status { common, check } => status(&engine(), &common, check),
+        AgentCommand::Add(args) => add::run(&engine(), args),
+        AgentCommand::Remove(args) => remove::run(&engine(), args),
+        AgentCommand::Update(args) => update::run(&engine(), args),
+        AgentCommand::List(args) => list::run(&engine(), args),
+        AgentCommand::Sync(args) => write::sync(&engine(), args),
+        AgentCommand::Import(args) => import::run(&engine(), args),
+        AgentCommand::Status { common, check } => status(&engine(), common, *check),
         AgentCommand::Doctor { common, start_servers } => {
-            diagnose(&engine(), &common, start_servers)
+            diagnose(&engine(), common, *start_servers)
         }
-        AgentCommand::Launch(args) => launcher::run(args, environment),
+        AgentCommand::Launch(args) => launcher::run(args.clone(), environment),
         AgentCommand::Hook(args) => Ok(match args.line().map_err(anyhow::Error::msg)? {
             Some(line) => run_team_hook(&line, environment),
             None => answer_hook(&args.agent, &args.event, environment),

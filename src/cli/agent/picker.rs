@@ -97,7 +97,7 @@ fn ask(
         return Ok(Some(selection));
     }
     let preview = Request { dry_run: true, ..request.clone() };
-    let outcomes = engine.run(&selection, &preview);
+    let outcomes = engine.run(&selection, &preview).map_err(std::io::Error::other)?;
     let terminal = Term::stderr();
     for report in HostReport::all(engine, outcomes, Some(&preview)) {
         terminal.write_line(&report.title())?;

@@ -50,7 +50,7 @@ pub fn write(
     if print_config {
         return print_configs(engine, &selection, &common.style("install"), &request);
     }
-    let outcomes = engine.run(&selection, &request);
+    let outcomes = engine.run(&selection, &request)?;
     let is_leaving = action == Action::Uninstall
         && common.location != Some(Location::Local)
         && common.choices().contains(&Choice::All);
@@ -109,13 +109,9 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
     }
     let selection = select(engine, &[Choice::All], &[location]);
     let outcomes = if args.locked {
-        engine.run_locked(&selection, &request)
+        engine.run_locked(&selection, &request)?
     } else {
-        Ok(engine.run(&selection, &request))
-    };
-    let outcomes = match outcomes {
-        Ok(outcomes) => outcomes,
-        Err(refusal) => return stop(engine, "sync --locked", args.json, refusal.into()),
+        engine.run(&selection, &request)?
     };
     if args.print_config && outcomes.iter().all(|outcome| outcome.status.is_ok()) {
         let selection: Vec<_> = outcomes.iter().map(|outcome| outcome.selected).collect();

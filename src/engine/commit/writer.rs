@@ -75,7 +75,13 @@ impl<'a> Writer<'a> {
         let mut paths: Vec<_> = paths.into_iter().collect();
         paths.sort();
         paths.dedup();
-        self.perform(DiskCall::Sync(&paths), &self.store.folder)
+        self.disk.perform(DiskCall::Sync(&paths)).map_err(|error| {
+            // The folder is named, so that only the hosts that write there are stopped.
+            let fails_alone = |path: &&PathBuf| {
+                self.disk.perform(DiskCall::Sync(std::slice::from_ref(path))).is_err()
+            };
+            Refusal::io(paths.iter().find(fails_alone).unwrap_or(&self.store.folder), &error)
+        })
     }
 
     /// Writes a file in the state folder, in the place of any that an interrupted run left.

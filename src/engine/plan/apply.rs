@@ -24,15 +24,34 @@ use crate::refusal::{Refusal, Result};
 use crate::sha256::Digest;
 use crate::targets;
 
-/// The hosts for which a step could not be done. The command then starts over without them.
-pub struct Refused {
-    pub hosts: Vec<&'static str>,
+pub type HostId = &'static str;
+
+/// Why planning cannot go on. The command then plans again without what was refused.
+pub struct Halt {
+    /// Those for which a step could not be done. Empty where nothing can be done at the site.
+    pub hosts: Vec<HostId>,
     pub refusal: Box<Refusal>,
 }
 
-impl Refused {
-    pub fn new(installs: &[InstallId], refusal: Refusal) -> Self {
+impl Halt {
+    pub fn of_host(host: HostId) -> impl Fn(Refusal) -> Self {
+        move |refusal| Self { hosts: vec![host], refusal: refusal.into() }
+    }
+
+    fn of_installs(installs: &[InstallId], refusal: Refusal) -> Self {
         Self { hosts: installs.iter().map(|id| id.target).collect(), refusal: refusal.into() }
+    }
+
+    /// For a loop that does not come to rest, because each change calls for another.
+    pub fn unsettled() -> Refusal {
+        let cause = "the hosts' files do not settle: each change calls for another";
+        Refusal::general(cause, "Report this as a fault of lwc. Meanwhile, take fewer hosts")
+    }
+}
+
+impl From<Refusal> for Halt {
+    fn from(refusal: Refusal) -> Self {
+        Self { hosts: Vec::new(), refusal: refusal.into() }
     }
 }
 
@@ -51,7 +70,7 @@ pub struct Applier<'a> {
 
 impl Applier<'_> {
     /// Places everything before it releases anything, so a file that changes hands is not touched.
-    pub fn apply(&mut self) -> std::result::Result<(), Refused> {
+    pub fn apply(&mut self) -> std::result::Result<(), Halt> {
         let placings: Vec<_> = self.comparison.placings().collect();
         let is_one_map = |a: &Placing, b: &Placing| {
             let are_servers =
@@ -67,7 +86,7 @@ impl Applier<'_> {
                 neighbours.iter().for_each(|placing| self.confirm(placing));
             } else {
                 self.place(neighbours, &acting)
-                    .map_err(|refusal| Refused::new(&acting, refusal))?;
+                    .map_err(|refusal| Halt::of_installs(&acting, refusal))?;
             }
         }
         self.comparison
@@ -490,7 +509,7 @@ impl Applier<'_> {
     }
 
     /// Gives up claims in one file. A fragment goes with the last of its owners.
-    fn release(&mut self, leftovers: &[Leftover]) -> std::result::Result<(), Refused> {
+    fn release(&mut self, leftovers: &[Leftover]) -> std::result::Result<(), Halt> {
         let (mut endings, mut last_owners) = (Vec::new(), Vec::new());
         for leftover in leftovers {
             let mut leaving = leftover.leaving.clone();
@@ -500,7 +519,7 @@ impl Applier<'_> {
             }
             leaving.sort_by_key(|id| targets::position(id.target));
             let ending = self.let_go(leftover, &leaving);
-            let ending = ending.map_err(|refusal| Refused::new(&leaving, refusal))?;
+            let ending = ending.map_err(|refusal| Halt::of_installs(&leaving, refusal))?;
             let Claim { surface, name, record, .. } = &leftover.claim;
             let has_gone = ending
                 .as_ref()
@@ -533,7 +552,7 @@ impl Applier<'_> {
         }
         let Some(first) = last_owners.first() else { return Ok(()) };
         let ended = self.editor(first.target).end_all(&leftovers[0].file, endings);
-        ended.map_err(|refusal| Refused::new(&last_owners, refusal))
+        ended.map_err(|refusal| Halt::of_installs(&last_owners, refusal))
     }
 
     fn gives_up(&self, id: &InstallId, claim: &Claim) -> bool {

@@ -1,16 +1,16 @@
 //! Plans one command at one site: assigns the duties, then lays out, compares and applies until
 //! the files stand still.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
-use super::apply::{Applier, Refused};
+use super::apply::{Applier, Halt, HostId};
 use super::compare::Comparison;
 use super::duties::{Assigner, Duties};
 use super::files::Plan;
 use super::guess;
 use super::hosts::ResolvedHost;
-use super::ignore_block;
+use super::ignored_copies;
 use super::made_from;
 use super::survey::Survey;
 use super::to_lock;
@@ -22,10 +22,9 @@ use crate::receipt::Store;
 use crate::refusal::{Refusal, Result};
 use crate::sha256::Digest;
 
-type HostId = &'static str;
-
-/// An adapter can answer otherwise once another host's file exists; twice is enough for any today.
-const MAX_ROUNDS: usize = 4;
+/// An adapter can answer otherwise once another host's file exists, so a change can call for
+/// another. None of today's needs more than three rounds.
+const MAX_ROUNDS: usize = 8;
 
 pub struct Planned<'a> {
     /// With the adapters as they answer after the command.
@@ -35,14 +34,15 @@ pub struct Planned<'a> {
     pub comparison: Option<Comparison>,
 }
 
-/// Begins again without each host that is refused, so that such a host leaves no trace.
+/// The hosts in `refused` are left as they are. After an error the plan is of no use.
 pub fn carry_out<'a>(
     plan: &mut Plan,
     survey: Survey<'a>,
     mut selected: Vec<HostId>,
+    refused: &BTreeMap<HostId, Refusal>,
     request: &Request,
     store: &Store,
-) -> Result<Planned<'a>> {
+) -> std::result::Result<Planned<'a>, Halt> {
     if matches!(request.action, Action::Sync | Action::Refresh) {
         survey.setup.as_ref().as_ref().map_err(Clone::clone)?;
     }
@@ -55,37 +55,21 @@ pub fn carry_out<'a>(
         editor.carry_over(change)?;
         to_lock::write(&mut editor, &survey, request)?;
     }
-    let reproducible = OnceCell::new();
-    let is_reproducible =
-        |digest| reproducible.get_or_init(|| reproducible_digests(plan, &survey)).contains(&digest);
-    let mut refused = BTreeMap::new();
-    let done = loop {
-        let mut attempt = Attempt {
-            plan: plan.clone(),
-            survey: survey.clone(),
-            request,
-            store,
-            effects: BTreeMap::new(),
-            comparison: None,
-        };
-        match attempt.run(&selected, &refused, &is_reproducible) {
-            Ok(()) => break attempt,
-            Err(Refused { hosts, refusal }) => {
-                refused.extend(hosts.into_iter().map(|host| (host, Refusal::clone(&refusal))))
-            }
-        }
+    let willing: Vec<_> = selected.iter().copied().filter(|id| !refused.contains_key(id)).collect();
+    let mut command = Command { plan, survey, request, store, effects: BTreeMap::new() };
+    let comparison = command.run(&willing, refused)?;
+    let Command { survey, mut effects, .. } = command;
+    let has_every_host =
+        |setup: &Setup| setup.manifest.hosts.iter().all(|host| willing.contains(&host.as_str()));
+    let is_status = request.action == Action::Sync
+        && refused.is_empty()
+        && survey.setup().is_some_and(has_every_host);
+    let result = |id: HostId| match refused.get(id) {
+        Some(refusal) => (id, Err(refusal.clone())),
+        None => (id, Ok(effects.remove(id).unwrap_or_default())),
     };
-    let Attempt { plan: planned, survey, mut effects, comparison, .. } = done;
-    *plan = planned;
-    let is_whole =
-        |setup: &Setup| setup.manifest.hosts.iter().all(|host| selected.contains(&host.as_str()));
-    let comparison = comparison.filter(|_| {
-        request.action == Action::Sync && refused.is_empty() && survey.setup().is_some_and(is_whole)
-    });
-    let result = |id: HostId| {
-        (id, refused.remove(id).map_or_else(|| Ok(effects.remove(id).unwrap_or_default()), Err))
-    };
-    Ok(Planned { effects: selected.into_iter().map(result).collect(), survey, comparison })
+    let effects = selected.into_iter().map(result).collect();
+    Ok(Planned { effects, survey, comparison: comparison.filter(|_| is_status) })
 }
 
 /// Those that the manifest lists, and those that have something to take out.
@@ -118,78 +102,68 @@ fn reproducible_digests(plan: &Plan, survey: &Survey) -> HashSet<Digest> {
     layout.placed.iter().filter_map(|placed| placed.record.bytes).collect()
 }
 
-struct Attempt<'a, 'r> {
-    plan: Plan,
+struct Command<'a, 'r> {
+    plan: &'r mut Plan,
     survey: Survey<'a>,
     request: &'r Request,
     store: &'r Store,
     effects: BTreeMap<HostId, Effect>,
-    /// The last one, if applying it changed no file.
-    comparison: Option<Comparison>,
 }
 
-type Attempted = std::result::Result<(), Refused>;
-
-fn refusing(host: HostId) -> impl Fn(Refusal) -> Refused {
-    move |refusal| Refused { hosts: vec![host], refusal: refusal.into() }
-}
-
-impl Attempt<'_, '_> {
+impl Command<'_, '_> {
+    /// Returns the last comparison, if applying it has left everything as it was.
     fn run(
         &mut self,
         selected: &[HostId],
         refused: &BTreeMap<HostId, Refusal>,
-        is_reproducible: &dyn Fn(Digest) -> bool,
-    ) -> Attempted {
-        let selected: Vec<_> =
-            selected.iter().copied().filter(|id| !refused.contains_key(id)).collect();
-        let before = self.survey.installed(&self.plan);
-        let duties = self.assign_duties(&selected, refused)?;
+    ) -> std::result::Result<Option<Comparison>, Halt> {
+        let (plan_before, survey_before) = (self.plan.clone(), self.survey.clone());
+        let reproducible = LazyCell::new(|| reproducible_digests(&plan_before, &survey_before));
+        let is_reproducible = |digest| reproducible.contains(&digest);
+        let duties = self.assign_duties(selected, refused)?;
         if duties.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
-        let members = self.survey.installed(&self.plan);
-        let prefers_current = members == before && !self.survey.is_half_merged();
+        let members = self.survey.installed(self.plan);
+        let prefers_current =
+            members == self.survey.installed(&plan_before) && !self.survey.is_half_merged();
         let with_team = self.request.action == Action::Sync || self.survey.has_unsettled_lock();
         if self.request.command.is_some() {
-            self.survey.hosts = ResolvedHost::all(&self.plan, &self.survey.site);
+            self.survey.hosts = ResolvedHost::all(self.plan, &self.survey.site);
         }
         for _ in 0..MAX_ROUNDS {
             let edits = self.plan.edit_count();
-            let layout = self.survey.lay_out(&self.plan, &members, with_team, prefers_current);
-            let comparison = Comparison::new(&self.plan, &self.survey, layout, &members);
-            let Self { plan, survey, store, request, effects, .. } = self;
-            Applier {
-                plan,
-                survey,
-                store,
-                request,
+            let layout = self.survey.lay_out(self.plan, &members, with_team, prefers_current);
+            let comparison = Comparison::new(self.plan, &self.survey, layout, &members);
+            let mut applier = Applier {
+                plan: self.plan,
+                survey: &self.survey,
+                store: self.store,
+                request: self.request,
                 duties: &duties,
                 comparison: &comparison,
-                effects,
-                is_reproducible,
-            }
-            .apply()?;
+                effects: &mut self.effects,
+                is_reproducible: &is_reproducible,
+            };
+            applier.apply()?;
             if self.plan.edit_count() == edits {
-                self.comparison =
-                    Some(comparison).filter(|comparison| comparison.leftovers.is_empty());
-                break;
+                self.finish(selected, &duties)?;
+                return Ok(comparison.leftovers.is_empty().then_some(comparison));
             }
-            self.survey.hosts = ResolvedHost::all(&self.plan, &self.survey.site);
+            self.survey.hosts = ResolvedHost::all(self.plan, &self.survey.site);
         }
-        self.finish(&selected, &duties)
+        Err(Halt::unsettled().into())
     }
 
     fn assign_duties(
         &mut self,
         selected: &[HostId],
         refused: &BTreeMap<HostId, Refusal>,
-    ) -> std::result::Result<Duties, Refused> {
+    ) -> std::result::Result<Duties, Halt> {
         let (survey, request) = (&self.survey, self.request);
         if request.action == Action::Install && !request.skip.is_empty() {
             for id in selected {
-                let found =
-                    guess::adopt_skipped(&mut self.plan, survey, survey.host(id), &request.skip);
+                let found = guess::adopt_skipped(self.plan, survey, survey.host(id), &request.skip);
                 self.effects
                     .entry(id)
                     .or_default()
@@ -197,10 +171,9 @@ impl Attempt<'_, '_> {
                     .extend(found.into_iter().map(|path| Note::Found(path, None)));
             }
         }
-        let mut assigner =
-            Assigner { plan: &mut self.plan, survey, request, duties: Duties::new() };
+        let mut assigner = Assigner { plan: self.plan, survey, request, duties: Duties::new() };
         for id in selected {
-            assigner.assign(survey.host(id)).map_err(refusing(id))?;
+            assigner.assign(survey.host(id)).map_err(Halt::of_host(id))?;
         }
         if !assigner.duties.is_empty() {
             let others = survey.hosts.iter().filter(|host| !refused.contains_key(host.target.id()));
@@ -211,7 +184,7 @@ impl Attempt<'_, '_> {
 
     /// Checks that the changes can be written, and keeps the lock. The lock and other hosts' moves
     /// count for a host that the command is about.
-    fn finish(&mut self, selected: &[HostId], duties: &Duties) -> Attempted {
+    fn finish(&mut self, selected: &[HostId], duties: &Duties) -> std::result::Result<(), Halt> {
         for (host, effect) in &mut self.effects {
             effect
                 .changes
@@ -220,7 +193,7 @@ impl Attempt<'_, '_> {
                 .changes
                 .values()
                 .try_for_each(|change| change.check_writable())
-                .map_err(refusing(host))?;
+                .map_err(Halt::of_host(host))?;
         }
         let has_changes =
             |id: &&HostId| self.effects.get(**id).is_some_and(|effect| !effect.changes.is_empty());
@@ -245,14 +218,14 @@ impl Attempt<'_, '_> {
             effect.absorb(moved);
         }
         if self.request.action == Action::Sync {
-            made_from::record(&mut self.plan, &self.survey, duties);
+            made_from::record(self.plan, &self.survey, duties);
         }
-        let mut editor = Editor { plan: &mut self.plan, store: self.store, effect };
+        let mut editor = Editor { plan: self.plan, store: self.store, effect };
         if let Some(change) = &self.request.manifest {
-            editor.carry_over(change).map_err(refusing(cause))?;
+            editor.carry_over(change).map_err(Halt::of_host(cause))?;
         }
-        ignore_block::write(&mut editor, &self.survey, self.request.action == Action::Sync)
-            .map_err(refusing(cause))?;
-        to_lock::write(&mut editor, &self.survey, self.request).map_err(refusing(cause))
+        let warnings = ignored_copies::write(&mut editor, &self.survey, self.request);
+        self.survey.warnings.extend(warnings.map_err(Halt::of_host(cause))?);
+        to_lock::write(&mut editor, &self.survey, self.request).map_err(Halt::of_host(cause))
     }
 }

@@ -3,13 +3,14 @@
 //! checked-out commit has it as the user's own.
 
 use std::cell::OnceCell;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::files::Plan;
-use super::guess::has_trace_of_install;
 use super::hosts::ResolvedHost;
+use super::rule_block::{Rule, RuleBlock};
 use crate::edit::{Draft, Held};
 use crate::fragment::{Fragment, Location};
 use crate::interned;
@@ -24,6 +25,9 @@ use crate::targets::{self, Files, Site};
 
 /// More than a Skill may have, so that a lock cannot send lwc through a whole tree.
 const MAX_FOLDER_ENTRIES: usize = 4000;
+
+/// What the block of a clone's own ignore rules is about.
+pub const COPIES: &str = "copies";
 
 pub struct ProjectLock {
     pub file: PathBuf,
@@ -45,7 +49,10 @@ impl ProjectLock {
         let had_lock = plan.receipts.files.contains_key(file.as_path());
         let mut unknown_places = Vec::new();
         if let Some(lock) = &content {
-            let mut reader = LockReader { plan, site, lock, declared: Declared::default(), hosts };
+            let own_rules = RuleBlock::of_clone(plan, site.root, COPIES);
+            let ignored_copies = own_rules.and_then(|it| it.rules(plan).ok()).unwrap_or_default();
+            let declared = Declared::default();
+            let mut reader = LockReader { plan, site, lock, hosts, declared, ignored_copies };
             unknown_places = reader.read(warnings);
         }
         forget_what_is_not_ours(plan, site, &file, content.is_some(), had_lock);
@@ -109,6 +116,8 @@ struct LockReader<'a> {
     lock: &'a Lock,
     hosts: &'a [ResolvedHost],
     declared: Declared,
+    /// The copies that git ignores, and that some sync has written in this very clone.
+    ignored_copies: BTreeSet<Rule>,
 }
 
 impl LockReader<'_> {
@@ -211,6 +220,7 @@ impl LockReader<'_> {
                     Holding::Folder(digest) => digests.push(*digest),
                 }
             }
+            self.recall_ignored_copy(real, &entry);
             if records.is_empty() {
                 self.read_folder(real, &entry, &digests);
             } else {
@@ -218,6 +228,28 @@ impl LockReader<'_> {
             }
         }
         self.read_earlier(path, real);
+    }
+
+    /// A pull changes the lock and not an ignored copy, so as a rule only the receipts know that
+    /// copy. Where they do not, as in a folder that was moved, its files are taken as they are. The
+    /// lock is all that vouches for them, which gets each a backup before it is replaced.
+    fn recall_ignored_copy(&mut self, path: &Path, entry: &Entry) {
+        let is_folder = matches!(entry.place.content, Holding::Folder(_));
+        let is_listed = self.ignored_copies.contains(&Rule { path: path.into(), is_folder });
+        if !is_listed || self.plan.receipts.files_under(path).next().is_some() {
+            return;
+        }
+        for record in self.files_in(path) {
+            let inside = record.inside.clone().filter(|_| is_folder);
+            let file = inside.as_ref().map_or(path.into(), |inside| path.join(inside));
+            let claim = Claim {
+                name: entry.place.name.clone(),
+                owners: entry.owners.clone(),
+                locked: None,
+                ..Claim::new(entry.place.surface, record.inside(inside).into(), Provenance::Locked)
+            };
+            self.plan.start_claim(self.site.root, &file, &file, claim);
+        }
     }
 
     fn read_folder(&mut self, folder: &Path, entry: &Entry, digests: &[Digest]) {
@@ -300,7 +332,13 @@ impl LockReader<'_> {
         let known = self.plan.receipts.claim(file, &locked.fragment);
         let is_best = |known: &&Claim| {
             let is_the_same = locked.bytes.is_some() && known.record.bytes == locked.bytes;
-            is_the_same || (fit(&known.record), locked.bytes.is_none()) > (fit(&locked), false)
+            // Of two that fit alike, the receipt wins only where the lock has no digest of bytes.
+            is_the_same
+                || match fit(&known.record).cmp(&fit(&locked)) {
+                    Ordering::Greater => true,
+                    Ordering::Equal => locked.bytes.is_none(),
+                    Ordering::Less => false,
+                }
         };
         let best = known.filter(is_best);
         let provenance = match known.map(|known| &known.provenance) {
@@ -420,4 +458,14 @@ fn go_by_receipts(plan: &mut Plan, site: &Site) {
             claim.locked = Some(record);
         }
     }
+}
+
+/// Whether a project's lock or anything that the receipts claim there is still on disk.
+pub fn has_trace_of_install(plan: &Plan, root: &Path) -> bool {
+    let is_on_disk = |(file, claim): (&Path, &Claim)| {
+        let found =
+            || plan.links.real_path(file).and_then(|file| plan.find(&file, claim.fragment()));
+        !claim.fragment().is_required_key() && !matches!(found(), Ok(None))
+    };
+    root.join(lock::PATH).exists() || plan.receipts.claims_at(Location::Local, root).any(is_on_disk)
 }

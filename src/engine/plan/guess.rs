@@ -12,9 +12,9 @@ use super::layout::Planner;
 use super::placed::PlacedFragment;
 use super::survey::Survey;
 use crate::engine::request::Request;
-use crate::fragment::{Location, Skip, SurfaceKind};
+use crate::fragment::{Skip, SurfaceKind};
 use crate::meaning::{Record, first_edition_digest};
-use crate::package::{PackageId, history, lock};
+use crate::package::{PackageId, history};
 use crate::receipt::{Claim, Install, InstallId, Provenance};
 use crate::refusal::Result;
 use crate::targets::Files;
@@ -294,14 +294,4 @@ pub fn adopt_skipped(
         }
     }
     paths
-}
-
-/// Whether a project's lock or anything that the receipts claim there is still on disk.
-pub fn has_trace_of_install(plan: &Plan, root: &Path) -> bool {
-    let is_on_disk = |(file, claim): (&Path, &Claim)| {
-        let found =
-            || plan.links.real_path(file).and_then(|file| plan.find(&file, claim.fragment()));
-        !claim.fragment().is_required_key() && !matches!(found(), Ok(None))
-    };
-    root.join(lock::PATH).exists() || plan.receipts.claims_at(Location::Local, root).any(is_on_disk)
 }

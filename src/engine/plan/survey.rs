@@ -21,6 +21,7 @@ use crate::package::{Package, PackageId};
 use crate::receipt::InstallId;
 use crate::refusal::{Refusal, Result};
 use crate::targets::Site;
+use crate::util::text::some_of;
 
 #[derive(Clone)]
 pub struct Survey<'a> {
@@ -176,6 +177,28 @@ impl<'a> Survey<'a> {
         placed.purpose.is_support
             && placed.claim(plan).is_none()
             && self.locked().is_some_and(|lock| lock.is_first_version)
+    }
+
+    /// For an uninstall. A stash or a revert can bring a host's file back without the lock, and lwc
+    /// then cannot tell the manifest's servers in it from the user's own.
+    pub fn unknown_servers(&self, plan: &Plan, host: &str) -> Option<String> {
+        let (setup, host) = (self.setup()?, self.host(host));
+        let is_unknown = |package: &Package| {
+            setup.skip_for(host.target.id(), package.id).is_some()
+                && !self.owners.contains(&host.id(package.id))
+        };
+        setup.packages.iter().find(|package| is_unknown(package))?;
+        let servers = host.surfaces.servers()?;
+        let entries = servers.entries(&Site { files: plan, ..self.site });
+        let names: Vec<_> = entries.iter().map(|(name, _)| format!("`{name}`")).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "The lock lacks some of the manifest, so lwc cannot tell whether it wrote {} in {}. \
+                 That stays.",
+                some_of(&names),
+                self.site.display(&servers.path)
+            )
+        })
     }
 
     /// A warning that an install or an uninstall has left a host other than the manifest has it.

@@ -11,7 +11,7 @@ use crate::engine::request::{Note, Thing, Verb};
 use crate::fragment::{CreatedContainer, Fragment};
 use crate::meaning::Record;
 use crate::receipt::{Claim, Original, Store};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::Result;
 use crate::sha256::Sha256;
 
 /// What planning did on one target's behalf.
@@ -36,6 +36,15 @@ impl Effect {
         self.fragments.extend(other.fragments);
         self.published.extend(other.published);
         self.notes.extend(other.notes);
+    }
+
+    /// Adds what a later commit of the same command has done.
+    pub fn follow_with(&mut self, mut later: Effect) {
+        for (thing, verbs) in std::mem::take(&mut later.touched) {
+            self.touched.entry(thing).or_default().extend(verbs);
+        }
+        later.notes.retain(|note| !self.notes.contains(note));
+        self.absorb(later);
     }
 
     /// `record` is that of the fragment which `verb` was done to.
@@ -150,6 +159,8 @@ impl Editor<'_> {
         if let Some(before) = self.plan.bytes(file)?.filter(|_| needs_backup) {
             self.back_up(file, &before);
         }
+        // Checked first, so that a caller can go on without the block.
+        self.plan.change_of(file, None)?.check_writable()?;
         let is_empty = matches!(block, Fragment::Block { text, .. } if text.is_empty());
         self.track(file, |plan| {
             let is_blank = plan.edit(file, |draft| {
@@ -161,21 +172,13 @@ impl Editor<'_> {
                 Ok(draft.is_blank())
             })?;
             if is_blank { plan.replace(file, None) } else { Ok(()) }
-        })?;
-        self.effect.changes.get(file).map_or(Ok(()), Change::check_writable)
+        })
     }
 
-    /// Makes a change that was worked out before the plan, unless the file has changed since.
+    /// Makes a change that was worked out before the plan, unless an earlier commit has made it.
     pub fn carry_over(&mut self, change: &Change) -> Result<()> {
-        let now = self.plan.bytes(&change.path)?;
-        if now == change.after {
+        if self.plan.bytes(&change.path)? == change.after {
             return Ok(());
-        } else if now != change.before {
-            return Err(Refusal::with_fix(
-                &change.path,
-                "another program has just changed it",
-                "Wait for it",
-            ));
         }
         change.check_writable()?;
         let [old, new] = [&change.before, &change.after]

@@ -83,7 +83,7 @@ impl Home {
     fn run_on(&self, disk: &dyn Disk, lwc: Builtin, action: Action) -> Vec<Outcome> {
         let mut engine = Engine::new(&self.environment, lwc);
         engine.disk = disk;
-        engine.run(&self.selection, &Request::new(action))
+        engine.run(&self.selection, &Request::new(action)).unwrap()
     }
 
     #[track_caller]
