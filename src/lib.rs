@@ -17,6 +17,7 @@ mod meaning;
 mod memory;
 mod package;
 mod platform;
+mod policy;
 mod receipt;
 mod refusal;
 mod secret;

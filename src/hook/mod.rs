@@ -1,8 +1,10 @@
 //! The readiness note that a host shows its model when a session starts. It reads the memory's
-//! folders and a few titles; it scans no code. `team` runs the hooks of a manifest.
+//! folders and a few titles; it scans no code. `team` runs the hooks of a manifest, and `policy` is
+//! the guard of its rules.
 
 mod input;
 mod once;
+pub mod policy;
 mod readiness;
 pub mod team;
 

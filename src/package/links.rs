@@ -6,6 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
+use crate::platform::without_dots;
+
 /// Where each relative destination stands in the text, without its `#fragment`, in order.
 pub fn relative(text: &str) -> Vec<Range<usize>> {
     let parser = Parser::new(text);
@@ -68,17 +70,6 @@ fn path_from(folder: &Path, file: &Path) -> PathBuf {
     let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     up.chain(file.components().skip(shared)).collect()
-}
-
-/// Resolves `..` without asking the disk.
-pub fn without_dots(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut path, part| {
-        match part {
-            Component::ParentDir => drop(path.pop()),
-            part => path.push(part),
-        }
-        path
-    })
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod syncing;
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-pub use paths::{canonicalize, without_verbatim_prefix};
+pub use paths::{canonicalize, without_dots, without_verbatim_prefix};
 pub use renaming::{parked, rename, rename_to_new, swap};
 pub use syncing::{sync, sync_file};
 pub use system::*;

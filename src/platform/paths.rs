@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// The real path, spelled as people write it whatever its length: the standard library adds the
 /// prefix again where a call needs it.
@@ -24,6 +24,17 @@ pub fn without_verbatim_prefix(path: &str) -> Cow<'_, str> {
         None if rest.get(1..2) == Some(":") => rest.into(),
         None => path.into(),
     }
+}
+
+/// Resolves `..` without asking the disk.
+pub fn without_dots(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut path, part| {
+        match part {
+            Component::ParentDir => drop(path.pop()),
+            part => path.push(part),
+        }
+        path
+    })
 }
 
 #[cfg(test)]

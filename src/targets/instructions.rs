@@ -10,7 +10,7 @@ use super::layers::strings;
 use super::reading::{Reading, Source};
 use super::site::Site;
 use crate::package::PackageId;
-use crate::package::links::without_dots;
+use crate::platform::without_dots;
 
 /// The most names that are taken from one setting. Each may double the work of picking files.
 const MAX_NAMES: usize = 4;

@@ -4,6 +4,7 @@ use clap::builder::PossibleValue;
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::edit_args::{AddArgs, ListArgs, RemoveArgs, UpdateArgs};
+use super::policy::PolicyArgs;
 use super::present::Style;
 use super::selection::{Choice, ChoiceParser};
 use crate::edit::plain_command;
@@ -55,6 +56,10 @@ pub enum AgentCommand {
     /// Show each part with its package and commit, and the hosts that have it
     #[command(after_help = "Example:\n  lwc agent list")]
     List(ListArgs),
+    /// Show the rules that hold here, or their verdict on one call
+    #[command(after_help = "Examples:\n  lwc agent policy\n  \
+        lwc agent policy --shell 'git -C api push --force'  # exit 1 unless it passes")]
+    Policy(PolicyArgs),
     /// Make the hosts' files match the manifest, .lwc/agents.toml
     #[command(
         after_help = "Examples:\n  lwc agent sync\n  lwc agent sync --locked  # in CI and in a fresh clone\n  \

@@ -13,6 +13,7 @@ mod import;
 mod json;
 mod list;
 mod picker;
+mod policy;
 mod present;
 mod question;
 mod remove;
@@ -76,6 +77,7 @@ fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCod
         AgentCommand::Remove(args) => remove::run(&engine(), args),
         AgentCommand::Update(args) => update::run(&engine(), args),
         AgentCommand::List(args) => list::run(&engine(), args),
+        AgentCommand::Policy(args) => policy::run(args, environment),
         AgentCommand::Sync(args) => write::sync(&engine(), args),
         AgentCommand::Import(args) => import::run(&engine(), args),
         AgentCommand::Status { common, check } => status(&engine(), common, *check),

@@ -44,7 +44,7 @@ pub fn folders_of(
 
 /// `nearest` and the projects above it in its repository. A folder outside the repository may be
 /// anyone's, so no script of it is run.
-fn projects_around(nearest: &Path, environment: &Environment) -> Vec<PathBuf> {
+pub fn projects_around(nearest: &Path, environment: &Environment) -> Vec<PathBuf> {
     let mut projects = Vec::new();
     for folder in nearest.ancestors().take_while(|it| !environment.is_home_or_root(it)) {
         if has_project_marker(folder) {

@@ -4,7 +4,7 @@
 //! never reads the manifest. It takes none of the readiness note's shortcuts: it waits for the whole
 //! input, whatever its size, and runs every time.
 
-mod folder;
+pub(super) mod folder;
 mod script;
 mod verdict;
 
@@ -91,6 +91,12 @@ fn decide(
         targets::find(&line.agent).map(|target| engine.server_names(target)).unwrap_or_default()
     };
     let call = dialect.tool_call(&input, &Surroundings { environment, servers: &servers })?;
+    if *hook == Hook::POLICY {
+        let outcome = super::policy::guard(line, dialect, &input, call, environment)?;
+        runs.blocks.extend(outcome.block);
+        runs.questions.extend(outcome.ask);
+        return Ok(runs);
+    }
     let mut actions = selected_actions(hook, &call).peekable();
     if actions.peek().is_none() {
         return Ok(runs);

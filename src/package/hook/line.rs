@@ -3,7 +3,7 @@
 //! It is bare words, so that it means the same in sh, cmd and PowerShell. In a value, `+` is a
 //! space, and all that a shell or a host might act on is percent-encoded.
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::{Event, Hook, MAX_TIMEOUT, TOOL_CLASSES};
@@ -13,6 +13,7 @@ const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b' ').remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("work").args(["run", "policy"]).requires("name")))]
 pub struct HookArgs {
     /// The host that calls
     #[arg(long, value_name = "ID")]
@@ -21,13 +22,16 @@ pub struct HookArgs {
     #[arg(long)]
     pub event: String,
     /// Run this shell line as a team's hook; `+` is a space, and `%XX` a byte
-    #[arg(long, value_name = "LINE", requires = "name")]
+    #[arg(long, value_name = "LINE")]
     run: Option<String>,
+    /// Hold the call against the policy
+    #[arg(long)]
+    policy: bool,
     /// The package and the name of that hook
-    #[arg(long, value_name = "PACKAGE/NAME", requires = "run")]
+    #[arg(long, value_name = "PACKAGE/NAME", requires = "work")]
     name: Option<String>,
     /// Whose hook it is: the user's, or the project's [default: local]
-    #[arg(long, requires = "run")]
+    #[arg(long, requires = "work")]
     location: Option<Location>,
     /// Only for such tools; may be repeated
     #[arg(long = "tool", requires = "run", value_parser = TOOL_CLASSES.map(|(word, _)| word))]
@@ -42,7 +46,7 @@ pub struct HookArgs {
     #[arg(long, value_name = "PACKAGE", requires = "run")]
     plugin: Option<String>,
     /// Do nothing when this host calls, as it has an entry of its own; may be repeated
-    #[arg(long, value_name = "ID", requires = "run")]
+    #[arg(long, value_name = "ID", requires = "work")]
     not_for: Vec<String>,
 }
 
@@ -60,7 +64,7 @@ pub struct HookLine {
 impl HookArgs {
     /// `None` for lwc's own hook.
     pub fn line(&self) -> Result<Option<HookLine>, String> {
-        let (Some(name), Some(command)) = (&self.name, &self.run) else { return Ok(None) };
+        let Some(name) = &self.name else { return Ok(None) };
         let Some(event) = Event::ALL.into_iter().find(|event| event.name() == self.event) else {
             return Err(format!("`{}` is not one of {}", self.event, Event::NAMES.join(", ")));
         };
@@ -68,7 +72,7 @@ impl HookArgs {
             event,
             tools: self.tools.clone(),
             matcher: self.matcher.as_deref().map(decode),
-            command: decode(command),
+            command: self.run.as_deref().map(decode).unwrap_or_default(),
             timeout: self.timeout.map(i64::unsigned_abs),
             plugin: self.plugin.as_deref().map(decode),
         };
@@ -101,8 +105,10 @@ impl HookLine {
         options.extend(hook.timeout.map(|seconds| ("timeout", seconds.to_string())));
         options.extend(hook.plugin.clone().map(|plugin| ("plugin", plugin)));
         options.extend(self.not_for.iter().map(|host| ("not-for", host.clone())));
-        options.push(("run", hook.command.clone()));
+        let is_policys = *hook == Hook::POLICY;
+        options.extend((!is_policys).then(|| ("run", hook.command.clone())));
         let words = options.iter().flat_map(|(name, value)| [format!("--{name}"), encode(value)]);
+        let words = words.chain(is_policys.then(|| "--policy".into()));
         ["agent".into(), "hook".into()].into_iter().chain(words).collect()
     }
 }

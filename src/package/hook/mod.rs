@@ -65,6 +65,16 @@ pub struct Hook {
 }
 
 impl Hook {
+    /// The guard of the policy. It is lwc's own work, and so has no command.
+    pub const POLICY: Self = Self {
+        event: Event::BeforeTool,
+        tools: Vec::new(),
+        matcher: None,
+        command: String::new(),
+        timeout: None,
+        plugin: None,
+    };
+
     pub fn is_guard(&self) -> bool {
         self.event == Event::BeforeTool
     }

@@ -100,6 +100,11 @@ pub fn is_path_key(key: &str) -> bool {
     key != "profile" && PATH_ENDINGS.split(' ').any(|ending| key.ends_with(ending))
 }
 
+/// Keys that narrow a search to some files.
+pub fn is_glob_key(key: &str) -> bool {
+    is_one_of("glob globpattern includepattern fileglob", &plain(key))
+}
+
 pub fn is_edit_list(key: &str) -> bool {
     is_one_of(EDIT_LISTS, key)
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::slice;
 
 use serde_json::{Map, Value, json};
 
 use super::{HookDialect, Surroundings, arguments, patch};
-use crate::package::links::without_dots;
+use crate::platform::without_dots;
 use crate::sent_json;
 
 /// The contract's own names, which several hosts send as they are.
@@ -117,7 +118,31 @@ impl HookDialect {
     }
 }
 
+impl Action {
+    /// The files, folders and globs that it names.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let members = self.arguments.as_object().into_iter().flatten();
+        let named =
+            members.filter(|(key, _)| arguments::is_path_key(key) || arguments::is_glob_key(key));
+        let values = named
+            .flat_map(|(_, value)| value.as_array().map_or(slice::from_ref(value), Vec::as_slice));
+        values.filter_map(Value::as_str)
+    }
+}
+
 impl ToolCall<'_> {
+    /// Has a server's tool count as a tool for files or for the web too, by its arguments. What it
+    /// calls a command is seldom a line for a shell, so it never counts as one.
+    pub fn class_a_servers_tool(&mut self) {
+        let name =
+            self.other_names.iter().find_map(|name| name.strip_prefix("mcp__")?.split_once("__"));
+        if let Some((_, tool)) = name.filter(|_| self.tools.is_empty()) {
+            self.tools = arguments::likely_tools(tool, &self.arguments);
+            self.tools.retain(|tool| *tool != "Bash");
+            (self.is_guessed, self.is_in_contracts_words) = (true, false);
+        }
+    }
+
     /// What the call does as each of `tools`. An action is built only when it is asked for, so
     /// that the arguments which many share are in memory once.
     pub fn actions(&self) -> impl Iterator<Item = Action> {

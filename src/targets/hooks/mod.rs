@@ -20,6 +20,7 @@ use crate::fragment::{Format, Location};
 use crate::package::builtin::command_line;
 use crate::package::hook::{Event, Hook, HookLine, hooks_from_json, listed_names};
 use crate::package::{Content, PackageId, Part};
+use crate::platform::without_dots;
 pub use call::{Action, ToolCall};
 pub use input::{Surroundings, native_path};
 use reply::{Outcome, Reply};
@@ -29,6 +30,7 @@ pub const GIT_BASH_VARIABLE: &str = "CLAUDE_CODE_GIT_BASH_PATH";
 
 /// The host waits this much longer than lwc, so that it is lwc that ends a guard, and blocks.
 const GRACE_SECONDS: u64 = 10;
+const BRIDGE_PREFIX: &str = "lwc-hook.";
 
 pub struct HookDialect {
     /// The host's names, in the order of `Event::ALL`. Empty where it has no such event.
@@ -57,6 +59,12 @@ pub struct HookDialect {
     pub normalize_entry: fn(&mut Map<String, Value>),
     /// Whether a guard can have the host ask the user, or change a call's arguments.
     pub meets_conditions: bool,
+    /// Whether a question about the call in this input is sure to reach a person. In some modes a
+    /// host approves it by itself.
+    pub asks_the_user: fn(&Value) -> bool,
+    /// The files, beside those of its hooks, that can switch a guard off. They are named from the
+    /// folder of the hooks' file, between spaces.
+    pub switch_files: &'static str,
     /// Reached through `answer`.
     pub reply: fn(Event, &Outcome) -> Reply,
 }
@@ -92,6 +100,8 @@ impl HookDialect {
         max_seconds: u64::MAX,
         normalize_entry: |_| {},
         meets_conditions: false,
+        asks_the_user: |_| false,
+        switch_files: "",
         reply: reply::common,
     };
 
@@ -137,7 +147,7 @@ pub struct AlsoRuns {
 
 fn bridge_stem(line: &HookLine) -> String {
     // Doubled dots keep `a.b/c` apart from `a/b.c`.
-    format!("lwc-hook.{}", line.name.replace('.', "..").replace('/', "."))
+    format!("{BRIDGE_PREFIX}{}", line.name.replace('.', "..").replace('/', "."))
 }
 
 impl Hooks {
@@ -225,6 +235,17 @@ impl Hooks {
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         let others = self.other_files.iter().filter(|file| **file != self.path);
         [&self.path].into_iter().chain(others).filter(|_| !self.is_folder())
+    }
+
+    /// The files that hold guards here, or can switch them off.
+    pub fn files_of_guards(&self, site: &Site) -> Vec<PathBuf> {
+        let is_ours = |file: &PathBuf| {
+            file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(BRIDGE_PREFIX))
+        };
+        let bridges = self.is_folder().then(|| site.list(&self.path)).into_iter().flatten();
+        let switches = self.dialect.switch_files.split_whitespace();
+        let switches = switches.map(|name| without_dots(&self.path.with_file_name(name)));
+        self.files().cloned().chain(bridges.filter(is_ours)).chain(switches).collect()
     }
 
     /// The top-level keys of the file that hold hooks.

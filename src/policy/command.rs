@@ -1,0 +1,210 @@
+//! The pattern of a `Bash(...)` rule. It matches a command as text, as Claude Code's rule does, and
+//! also word by word, so that the command's options may stand anywhere.
+
+use std::collections::BTreeSet;
+
+use super::shell::options::is_option;
+use super::wildcard::{matches, matches_line};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommandPattern {
+    text: String,
+    /// The name that the program must have, unless the pattern begins with a wildcard.
+    program: Option<String>,
+}
+
+/// The name by which a program is known, however the word spells it: `git` for
+/// `C:/bin/Git.exe`, and `terraform` for `hashicorp/terraform:1.9` or `terraform@1`.
+pub fn program_name(word: &str) -> String {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
+    let name = name.split(['@', ':']).next().filter(|it| !it.is_empty()).unwrap_or(&name);
+    [".exe", ".cmd", ".bat"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name).into()
+}
+
+/// A command's words, made ready to be held against many patterns.
+pub struct Command<'w> {
+    pub program: String,
+    pub arguments: &'w [String],
+    /// The line with the program as it was given, and with its bare name.
+    lines: [String; 2],
+}
+
+impl<'w> Command<'w> {
+    pub fn new(words: &'w [String]) -> Self {
+        let (program, arguments) = words.split_first().unzip();
+        let (program, arguments) = (program.map(|it| program_name(it)), arguments.unwrap_or(&[]));
+        let program = program.unwrap_or_default();
+        let bare = arguments.iter().fold(program.clone(), |line, word| line + " " + word);
+        Self { program, arguments, lines: [words.join(" "), bare] }
+    }
+}
+
+impl CommandPattern {
+    /// The error is the cause.
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let text = text.trim();
+        let text = text.strip_suffix(":*").map_or(text.into(), |start| format!("{start} *"));
+        let first = text.split(' ').next().unwrap_or_default();
+        if first.is_empty() {
+            return Err("it names no command");
+        }
+        let program =
+            Some(program_name(first)).filter(|name| !name.contains(['*', '"', '\'', '=']));
+        Ok(Self { text, program })
+    }
+
+    /// For one command with its quotes, assignments and redirections.
+    pub fn matches_source(&self, source: &str) -> bool {
+        matches_line(&self.text, source)
+    }
+
+    /// For a pipeline or a whole line. Only a pattern that has an operator itself can mean one.
+    pub fn matches_line(&self, line: &str) -> bool {
+        self.matches_source(line) && self.text.contains(['|', ';', '&'])
+    }
+
+    pub fn matches(&self, command: &Command) -> bool {
+        if self.program.as_ref().is_some_and(|program| *program != command.program) {
+            return false;
+        } else if command.lines.iter().any(|line| matches_line(&self.text, line)) {
+            return true;
+        }
+        let Some(words) = self.words() else { return false };
+        let is_its_program = self.program.is_some()
+            || matches(&words[0], &command.program)
+            || command.lines[0].split(' ').next().is_some_and(|it| matches(&words[0], it));
+        // In `-n prod`, nothing tells whether `prod` is the option's value. It is tried as both.
+        is_its_program
+            && [Pairing::Apart, Pairing::AsValue]
+                .into_iter()
+                .any(|pairing| Wanted::of(&words[1..], pairing).is_in(command.arguments))
+    }
+
+    /// `None` for a pattern that is more than one command.
+    fn words(&self) -> Option<Vec<String>> {
+        let text = self.text.replace("${HOME}", "~").replace("$HOME", "~");
+        let mut words =
+            shlex::split(&text).filter(|_| !text.contains(['|', ';', '&', '>', '<']))?;
+        // The star of `git push*` also spans the words that follow.
+        if words.last()?.ends_with('*') && words.last()? != "*" {
+            words.push("*".into());
+        }
+        Some(words)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pairing {
+    Apart,
+    AsValue,
+}
+
+/// What a pattern asks of a command's arguments.
+struct Wanted<'p> {
+    /// Each with the value that it must have.
+    options: Vec<(&'p str, Option<&'p str>)>,
+    /// In their order. A lone `*` is any number of them.
+    operands: Vec<&'p str>,
+}
+
+impl<'p> Wanted<'p> {
+    fn of(words: &'p [String], pairing: Pairing) -> Self {
+        let mut wanted = Self { options: Vec::new(), operands: Vec::new() };
+        let mut words = words.iter().map(String::as_str).peekable();
+        while let Some(word) = words.next() {
+            if !is_option(word) {
+                wanted.operands.push(word);
+            } else if let Some((name, value)) = word.split_once('=') {
+                wanted.options.push((name, Some(value)));
+            } else {
+                let is_value = |next: &&str| !is_option(next) && *next != "*";
+                let value = words.next_if(|next| pairing == Pairing::AsValue && is_value(next));
+                wanted.options.push((word, value));
+            }
+        }
+        wanted
+    }
+
+    fn is_in(&self, arguments: &[String]) -> bool {
+        let end_of_options = arguments.iter().position(|word| word == "--").map(|at| at + 1);
+        let with_options = &arguments[..end_of_options.unwrap_or(arguments.len())];
+        let mut used = BTreeSet::new();
+        for (name, value) in &self.options {
+            let Some(places) = places_of_option(name, *value, with_options) else { return false };
+            used.extend(places);
+        }
+        // Each number is how many of the operands one reading of the words so far has matched.
+        let mut readings = self.past_stars([0].into());
+        for (at, word) in arguments.iter().enumerate().filter(|(at, _)| !used.contains(at)) {
+            let is_an_option = |at: usize| with_options.get(at).is_some_and(|it| is_option(it));
+            let may_be_a_value =
+                at > 0 && is_an_option(at - 1) && may_have_value(&arguments[at - 1]);
+            // `+nightly` picks a toolchain.
+            let may_be_passed = is_an_option(at) || may_be_a_value || word.starts_with('+');
+            let mut next = BTreeSet::new();
+            for matched in readings {
+                match self.operands.get(matched) {
+                    Some(&"*") => drop(next.insert(matched)),
+                    Some(operand) => {
+                        next.extend(may_be_passed.then_some(matched));
+                        next.extend(is_operand(operand, word).then_some(matched + 1));
+                    }
+                    // A pattern without any star is for a command with nothing after its words.
+                    None if is_an_option(at) && self.operands.contains(&"*") => {
+                        next.insert(matched);
+                    }
+                    None => {}
+                }
+            }
+            readings = self.past_stars(next);
+        }
+        readings.contains(&self.operands.len())
+    }
+
+    /// A star may stand for nothing.
+    fn past_stars(&self, mut readings: BTreeSet<usize>) -> BTreeSet<usize> {
+        for (at, operand) in self.operands.iter().enumerate() {
+            if *operand == "*" && readings.contains(&at) {
+                readings.insert(at + 1);
+            }
+        }
+        readings
+    }
+}
+
+fn is_operand(pattern: &str, word: &str) -> bool {
+    let without_slash =
+        |text: &str| text.strip_suffix('/').filter(|it| !it.is_empty()).map(String::from);
+    matches(pattern, word)
+        || without_slash(word).is_some_and(|word| matches(pattern, &word))
+        || without_slash(pattern).is_some_and(|pattern| matches(&pattern, word))
+}
+
+fn may_have_value(option: &str) -> bool {
+    !option.contains('=') && !option.starts_with("--no-") && option != "--"
+}
+
+/// The letters of `-rf`.
+fn bundled(word: &str) -> Option<&str> {
+    word.strip_prefix('-').filter(|letters| letters.chars().all(|c| c.is_ascii_alphanumeric()))
+}
+
+/// Where the arguments have this option, and its value. The letters of a bundle may be apart.
+fn places_of_option(name: &str, value: Option<&str>, arguments: &[String]) -> Option<Vec<usize>> {
+    let whole = arguments.iter().enumerate().find_map(|(at, word)| {
+        let (given, attached) = word.split_once('=').unzip();
+        let next = arguments.get(at + 1).map(String::as_str);
+        match (value, attached) {
+            _ if !matches(name, given.unwrap_or(word)) => None,
+            (None, _) => Some(vec![at]),
+            (Some(value), Some(attached)) => matches(value, attached).then(|| vec![at]),
+            (Some(value), None) => matches(value, next?).then(|| vec![at, at + 1]),
+        }
+    });
+    whole.or_else(|| {
+        let letters =
+            bundled(name.trim_end_matches('*')).filter(|it| value.is_none() && !it.is_empty())?;
+        let has = |word: &String, letter| bundled(word).is_some_and(|it| it.contains(letter));
+        letters.chars().map(|letter| arguments.iter().position(|word| has(word, letter))).collect()
+    })
+}
