@@ -3,6 +3,7 @@
 
 mod cli;
 mod code;
+mod common;
 mod doctor;
 mod edit;
 mod engine;

@@ -9,6 +9,7 @@ use clap::builder::RangedI64ValueParser;
 use clap::error::ErrorKind;
 use clap::{Args, ValueHint};
 
+use super::agent_files::AGENT_FILES;
 use super::output;
 use crate::environment::Environment;
 use crate::explore::{Cancel, Explorer, MemoryScope, SearchMode, SearchRequest, View, Workspace};
@@ -70,7 +71,7 @@ pub fn run(args: ExploreArgs, environment: &Environment) -> anyhow::Result<()> {
     let query = SearchRequest::checked_query(&query).unwrap_or_else(|error| {
         clap::Error::raw(ErrorKind::InvalidValue, format!("{error}\n")).exit()
     });
-    let workspace = Workspace::new(environment, args.path.as_deref(), &[])?;
+    let workspace = Workspace::new(environment, &AGENT_FILES, args.path.as_deref(), &[])?;
     let request = SearchRequest {
         query,
         view: args.view,

@@ -1,6 +1,7 @@
 //! The command line: arguments, prompts, tables, JSON and diffs.
 
 mod agent;
+mod agent_files;
 mod explore;
 mod manual;
 mod output;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use clap::{ArgGroup, Args, ValueHint};
 
+use super::agent_files::AGENT_FILES;
 use super::output;
 use crate::environment::Environment;
 use crate::explore::Workspace;
@@ -37,14 +38,19 @@ pub struct ServeArgs {
 pub fn run(args: ServeArgs, environment: &Environment) -> anyhow::Result<()> {
     let path = args.path.and_then(|path| chosen_folder(path, environment));
     // Also for MCP, so that a wrong --path stops the start and not each call.
-    let workspace = Workspace::new(environment, path.as_deref(), &[])?;
+    let workspace = Workspace::new(environment, &AGENT_FILES, path.as_deref(), &[])?;
     let mut environment = environment.clone();
     if args.mcp {
         let needs_of = |name: &str| {
             let client = targets::client_named(name)?;
             Some(mcp::ClientNeeds { text_only: client.text_only, max_chars: client.max_chars })
         };
-        return block_on(mcp::serve(mcp::Settings { environment, path, needs_of }));
+        return block_on(mcp::serve(mcp::Settings {
+            environment,
+            agent_files: &AGENT_FILES,
+            path,
+            needs_of,
+        }));
     }
 
     // The page shows the hosts of the project that it searches.

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::mcp_client::{Connection, TIME_LIMIT};
 use super::process::{Process, Stderr};
-use crate::hook::MARKER;
+use crate::common::READINESS_MARKER as MARKER;
 use crate::targets::{AgentTarget, HookCall, Site, Surface};
 
 /// Starts the server, lists its tools and calls the one.

@@ -98,6 +98,7 @@ impl Explorer {
         let search = CodeSearch {
             request,
             projects: &projects,
+            agent_files: workspace.agent_files,
             cache: &self.cache,
             parsing: &parsing,
             reading: &reading,

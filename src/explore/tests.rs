@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
+use crate::common::NO_AGENT_FILES;
 use crate::environment::{Environment, Os};
 use crate::platform;
 
@@ -21,7 +22,7 @@ fn two_roots() -> (TempDir, Workspace) {
     }
     let environment = Environment::new(Os::Linux, folder.path().join("c"), [("", ""); 0]);
     let roots = ["a", "b"].map(|root| folder.path().join(root));
-    (folder, Workspace::new(&environment, None, &roots).unwrap())
+    (folder, Workspace::new(&environment, &NO_AGENT_FILES, None, &roots).unwrap())
 }
 
 fn ask(explorer: &Explorer, workspace: &Workspace, arguments: Value) -> anyhow::Result<Answer> {

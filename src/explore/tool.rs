@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 
-use crate::package::builtin::LWC;
+use crate::common::TOOL;
 use crate::text::one_line;
 
 const ARGUMENTS: [&str; 8] =
@@ -65,7 +65,7 @@ pub fn tool_definition() -> Value {
         json!({"type": "integer", "description": description, "minimum": minimum, "maximum": maximum, "default": default})
     };
     json!({
-        "name": LWC.tool,
+        "name": TOOL,
         "title": "Explore project memory and code",
         "description": "Searches the project's memory pages and source code. Call it before you \
             grep or read files: it needs no index and is never stale. Returns the matching page \

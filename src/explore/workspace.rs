@@ -7,10 +7,10 @@ use anyhow::{Context, bail, ensure};
 use super::notes::Notes;
 use super::tool::{MemoryScope, SearchMode, SearchRequest};
 use crate::code::{Walk, is_private_folder};
+use crate::common::AgentFiles;
 use crate::environment::{Environment, has_project_marker};
 use crate::git::{Repositories, Repository};
 use crate::memory::{WIKI_FOLDER, Wiki};
-use crate::package::lock;
 use crate::platform;
 use crate::text::one_line;
 
@@ -23,6 +23,7 @@ pub struct Workspace {
     is_open: bool,
     home: Option<PathBuf>,
     environment: Environment,
+    pub(super) agent_files: &'static AgentFiles,
 }
 
 /// One place that a call searches.
@@ -37,6 +38,7 @@ pub struct Project {
     /// The nearest folder with `.git`, else the memory's root. Ignore rules count from here.
     pub repository: PathBuf,
     pub environment: Environment,
+    pub agent_files: &'static AgentFiles,
 }
 
 impl Project {
@@ -53,7 +55,8 @@ impl Project {
     /// Tells the files that would crowd out what they repeat: lwc's copies of a part, and the pages
     /// of memory, which are searched as such.
     pub fn repeats(&self) -> impl Fn(&Path) -> bool + Sync {
-        let listed = lock::copies(&self.memory_root).into_iter().chain([WIKI_FOLDER.into()]);
+        let listed =
+            (self.agent_files.copies)(&self.memory_root).into_iter().chain([WIKI_FOLDER.into()]);
         let mut paths: Vec<PathBuf> = listed.map(|path| self.memory_root.join(path)).collect();
         paths.sort();
         paths.dedup_by(|inner, outer| inner.starts_with(outer));
@@ -73,6 +76,7 @@ impl Workspace {
     /// `path`, else the client's roots, else the project of the working directory.
     pub fn new(
         environment: &Environment,
+        agent_files: &'static AgentFiles,
         path: Option<&Path>,
         client_roots: &[PathBuf],
     ) -> anyhow::Result<Self> {
@@ -101,7 +105,7 @@ impl Workspace {
         let is_open = path.is_none()
             && client_roots.is_empty()
             && !bounds.iter().any(|bound| has_project_marker(bound));
-        Ok(Self { bounds, is_open, home, environment: environment.clone() })
+        Ok(Self { bounds, is_open, home, environment: environment.clone(), agent_files })
     }
 
     /// The folders that are searched by default: none in `/` or the home folder.
@@ -112,8 +116,11 @@ impl Workspace {
 
     /// The projects' wikis, then the user's.
     pub fn wikis(&self) -> Vec<Wiki> {
-        let global = self.home.as_deref().map(Wiki::global);
-        self.project_wikis(&self.whole()).into_iter().chain(global).collect()
+        self.project_wikis(&self.whole()).into_iter().chain(self.global_wiki()).collect()
+    }
+
+    fn global_wiki(&self) -> Option<Wiki> {
+        Some(Wiki::global(self.home.as_deref()?, self.agent_files))
     }
 
     /// Each once: two roots may lie in one repository.
@@ -122,7 +129,7 @@ impl Workspace {
         let roots = projects.iter().map(|project| project.memory_root.as_path());
         roots
             .filter(|root| !self.holds_everything(root) && seen.insert(*root))
-            .map(Wiki::project)
+            .map(|root| Wiki::project(root, self.agent_files))
             .collect()
     }
 
@@ -146,6 +153,7 @@ impl Workspace {
             memory_root: memory_root.into(),
             repository: above().find(|up| up.join(".git").exists()).unwrap_or(memory_root).into(),
             environment: self.environment.clone(),
+            agent_files: self.agent_files,
         }
     }
 
@@ -221,8 +229,8 @@ impl Workspace {
             notes.add("There is no home folder, so global memory was not searched.");
         }
         let own = self.project_wikis(projects).into_iter().filter(|_| wants(MemoryScope::Project));
-        let global = self.home.as_deref().filter(|_| wants(MemoryScope::Global));
-        (own.chain(global.map(Wiki::global)).collect(), notes)
+        let global = self.global_wiki().filter(|_| wants(MemoryScope::Global));
+        (own.chain(global).collect(), notes)
     }
 
     /// The home folder, or any folder above it.

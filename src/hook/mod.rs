@@ -1,11 +1,9 @@
-//! The readiness note that a host shows its model when a session starts. It reads the memory's
-//! folders and a few titles; it scans no code. `team` runs the hooks of a manifest, and `policy` is
-//! the guard of its rules.
+//! Hands a host the readiness note, which it shows its model when a session starts. `team` runs the
+//! hooks of a manifest, and `policy` is the guard of its rules.
 
 mod input;
 mod once;
 pub mod policy;
-mod readiness;
 pub mod team;
 
 use std::path::Path;
@@ -15,10 +13,13 @@ use crate::environment::Environment;
 use crate::package::builtin::LWC;
 use crate::targets::{AgentTarget, HookCall};
 
-pub use readiness::MARKER;
-
-/// The hook's whole output for a host's call on stdin.
-pub fn answer(target: &dyn AgentTarget, event: &str, environment: &Environment) -> String {
+/// The hook's whole output for a host's call on stdin. `note` words the note for a project.
+pub fn answer(
+    target: &dyn AgentTarget,
+    event: &str,
+    environment: &Environment,
+    note: impl FnOnce(Option<&Path>) -> String,
+) -> String {
     let input = input::read_stdin();
     let call = HookCall { environment, event, input: input.value, oversized: input.oversized };
     let session =
@@ -26,8 +27,7 @@ pub fn answer(target: &dyn AgentTarget, event: &str, environment: &Environment) 
     let project = environment.project_root_of(session.as_ref().unwrap_or(&environment.working_dir));
     let speaks =
         target.wants_readiness(&call) && !is_second_of_two(target, &call, project.as_deref());
-    let readiness =
-        speaks.then(|| readiness::note(project.as_deref(), environment.home.as_deref()));
+    let readiness = speaks.then(|| note(project.as_deref()));
     target.hook_reply(&call, readiness.as_deref())
 }
 

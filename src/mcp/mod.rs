@@ -20,13 +20,14 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
 
+use crate::common::{AgentFiles, SERVER};
 use crate::environment::Environment;
 use crate::explore::{self, SearchQueue, SearchRequest, Workspace};
-use crate::package::builtin::LWC;
 use roots::{ClientRoots, Roots};
 
 pub struct Settings {
     pub environment: Environment,
+    pub agent_files: &'static AgentFiles,
     /// The workspace, when the user has chosen it.
     pub path: Option<PathBuf>,
     /// What the client of this name can use, if it is not all of a result.
@@ -81,7 +82,7 @@ impl McpServer {
         mut call: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> anyhow::Result<CallToolResponse> {
-        let Settings { environment, path, needs_of } = &self.settings;
+        let Settings { environment, agent_files, path, needs_of } = &self.settings;
         let request = SearchRequest::from_json(&call.arguments.take().unwrap_or_default().into())?;
         let needs =
             context.client_info().and_then(|client| needs_of(&client.name)).unwrap_or_default();
@@ -93,7 +94,7 @@ impl McpServer {
                 Roots::Ask(question) => return Ok(question.into()),
             },
         };
-        let workspace = Workspace::new(environment, path.as_deref(), &roots)?;
+        let workspace = Workspace::new(environment, agent_files, path.as_deref(), &roots)?;
         let answer = self.searches.explore(workspace, request).await?;
 
         let mut result = CallToolResult::success(vec![ContentBlock::text(answer.text)]);
@@ -106,7 +107,7 @@ impl McpServer {
 
 impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
-        let identity = Implementation::new(LWC.name, env!("CARGO_PKG_VERSION"));
+        let identity = Implementation::new(SERVER, env!("CARGO_PKG_VERSION"));
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(identity)
     }

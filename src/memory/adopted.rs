@@ -4,7 +4,6 @@ use std::ffi::OsStr;
 
 use super::location;
 use super::wiki::{Scope, Wiki};
-use crate::targets::is_instruction_file;
 use crate::{regular_file, text};
 
 const USUAL_FOLDERS: [&str; 5] =
@@ -34,10 +33,10 @@ fn pointed_at(wiki: &Wiki) -> Option<String> {
 
 /// Whether a file or folder among the records is none: a form to fill in, or instructions, which
 /// a host loads anyway.
-pub fn is_left_out(file_name: &OsStr) -> bool {
+pub fn is_left_out(wiki: &Wiki, file_name: &OsStr) -> bool {
     let name = file_name.to_string_lossy().to_lowercase();
     let mut words =
         name.split(|c: char| !c.is_alphabetic()).filter(|word| !TEMPLATE_WORDS.contains(word));
-    is_instruction_file(&name)
+    (wiki.agent_files.is_instructions)(&name)
         || matches!((words.next(), words.next()), (Some("template" | "templates"), None))
 }

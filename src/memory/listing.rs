@@ -102,7 +102,9 @@ impl Listing<'_> {
                 };
                 let bytes = file_name.as_encoded_bytes();
                 let below = || format!("{prefix}{}/", file_name.display());
-                if bytes.starts_with(b".") || is_adopted && adopted::is_left_out(&file_name) {
+                if bytes.starts_with(b".")
+                    || is_adopted && adopted::is_left_out(self.wiki, &file_name)
+                {
                     continue;
                 } else if kind.is_dir() {
                     folders.extend(descends.then(|| (entry.path(), below())));

@@ -15,6 +15,7 @@ mod location;
 pub mod markdown;
 mod name;
 mod page;
+pub mod readiness;
 mod status;
 mod summary;
 mod wiki;

@@ -10,6 +10,7 @@ use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use super::name;
+use crate::common::AgentFiles;
 use crate::environment::Environment;
 use crate::platform;
 use crate::regular_file;
@@ -39,33 +40,49 @@ pub struct Wiki {
     pub scope: Scope,
     /// The project's root or the home folder.
     base: PathBuf,
+    pub(super) agent_files: &'static AgentFiles,
 }
 
 impl Wiki {
-    pub fn project(root: &Path) -> Self {
-        Self { scope: Scope::Project, base: root.to_path_buf() }
+    pub fn project(root: &Path, agent_files: &'static AgentFiles) -> Self {
+        Self { scope: Scope::Project, base: root.to_path_buf(), agent_files }
     }
 
-    pub fn global(home: &Path) -> Self {
-        Self { scope: Scope::Global, base: home.to_path_buf() }
+    pub fn global(home: &Path, agent_files: &'static AgentFiles) -> Self {
+        Self { scope: Scope::Global, base: home.to_path_buf(), agent_files }
     }
 
-    pub fn of(environment: &Environment, scope: Scope) -> anyhow::Result<Self> {
+    pub fn of(
+        environment: &Environment,
+        agent_files: &'static AgentFiles,
+        scope: Scope,
+    ) -> anyhow::Result<Self> {
         match scope {
-            Scope::Project => environment.project_root().as_deref().map(Self::project).context(
-                "this folder is not in a project\n  Change to one, or add `--scope global`.",
-            ),
-            Scope::Global => environment.home.as_deref().map(Self::global).with_context(|| {
-                let variable = environment.home_variable();
-                format!("global memory needs a home folder\n  Set {variable} to its absolute path.")
-            }),
+            Scope::Project => {
+                environment.project_root().map(|root| Self::project(&root, agent_files)).context(
+                    "this folder is not in a project\n  Change to one, or add `--scope global`.",
+                )
+            }
+            Scope::Global => environment
+                .home
+                .as_deref()
+                .map(|home| Self::global(home, agent_files))
+                .with_context(|| {
+                    let variable = environment.home_variable();
+                    format!(
+                        "global memory needs a home folder\n  Set {variable} to its absolute path."
+                    )
+                }),
         }
     }
 
     /// The project's wiki, then the user's, as far as the environment has them.
-    pub fn all(environment: &Environment) -> Vec<Self> {
+    pub fn all(environment: &Environment, agent_files: &'static AgentFiles) -> Vec<Self> {
         let scopes = [Scope::Project, Scope::Global];
-        scopes.into_iter().filter_map(|scope| Self::of(environment, scope).ok()).collect()
+        scopes
+            .into_iter()
+            .filter_map(|scope| Self::of(environment, agent_files, scope).ok())
+            .collect()
     }
 
     pub fn base(&self) -> &Path {

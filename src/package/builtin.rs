@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::server::Server;
 use super::{Content, Package, PackageId, Part, kinds};
+use crate::common;
 use crate::fragment::{Fragment, PROGRAM};
 use crate::meaning::{Language, Record};
 
@@ -24,11 +25,11 @@ pub struct Builtin<'a> {
 }
 
 pub const LWC: Builtin = Builtin {
-    name: "lwc",
+    name: common::SERVER,
     description: "Project memory and code search",
     command: PROGRAM,
     server_args: &["serve", "--mcp"],
-    tool: "lwc_explore",
+    tool: common::TOOL,
     skill_name: "using-lwc",
     skill: include_str!("../../assets/skill/SKILL.md"),
     instructions: include_str!("../../assets/instructions.md"),

@@ -56,8 +56,7 @@ impl Store {
     }
 
     pub fn backup(&self, file: &Path, bytes: &[u8]) -> PathBuf {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        self.folder.join("backups").join(format!("{}-{name}", &Sha256::of(bytes).hex()[..12]))
+        crate::common::backup_path(&self.folder, file, bytes)
     }
 
     /// `None` if the snapshot is gone or damaged.

@@ -34,6 +34,7 @@ mod hosts_pi;
 mod ignored_copies;
 mod import;
 mod import_servers;
+mod imports;
 mod install_advice;
 mod launcher;
 mod lock;

@@ -33,9 +33,11 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::output;
+use crate::cli::agent_files::AGENT_FILES;
 use crate::doctor::{Doctor, HostCheck};
 use crate::engine::{Action, Engine, Request, State};
 use crate::environment::Environment;
+use crate::memory::readiness;
 use crate::package::builtin::LWC;
 use crate::package::hook::HookLine;
 use crate::refusal::Overtaken;
@@ -109,7 +111,10 @@ fn run_team_hook(line: &HookLine, environment: &Environment) -> ExitCode {
 
 /// Never fails: a host may stop its session over a hook's exit code.
 fn answer_hook(agent: &str, event: &str, environment: &Environment) -> ExitCode {
-    let reply = targets::find(agent).map(|target| hook::answer(target, event, environment));
+    let note = |project: Option<&std::path::Path>| {
+        readiness::note(project, environment.home.as_deref(), &AGENT_FILES)
+    };
+    let reply = targets::find(agent).map(|target| hook::answer(target, event, environment, note));
     let reply = reply.unwrap_or_else(|| {
         output::warning(&format!("this lwc does not know the host `{agent}`; upgrade lwc"));
         "{}".into()

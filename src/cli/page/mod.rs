@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use anyhow::{anyhow, bail};
 
+use super::agent_files::AGENT_FILES;
 use super::output;
 use crate::environment::Environment;
 use crate::memory::{MAX_PAGE_BYTES, Scope, Wiki, Writer, Written};
@@ -23,7 +24,8 @@ pub fn run(args: PageArgs, environment: &Environment) -> anyhow::Result<ExitCode
         |backup: &Path| format!("The old page is saved as {}\n", environment.display(backup));
     let said = match args.action {
         PageAction::Put { name, input, force, supersedes, scope } => {
-            let (wiki, text) = (Wiki::of(environment, scope)?, checked_input(&input)?);
+            let (wiki, text) =
+                (Wiki::of(environment, &AGENT_FILES, scope)?, checked_input(&input)?);
             let writer = Writer::new(&wiki, environment.state_dir());
             let (path, written, marked) = match supersedes {
                 Some(old) => {
@@ -65,7 +67,8 @@ pub fn run(args: PageArgs, environment: &Environment) -> anyhow::Result<ExitCode
 
 fn rename(environment: &Environment, scope: Scope, old: &str, new: &str) -> anyhow::Result<String> {
     let wiki = holding(environment, scope, old)?;
-    let others = Wiki::all(environment).into_iter().filter(|other| other.scope != scope);
+    let others =
+        Wiki::all(environment, &AGENT_FILES).into_iter().filter(|other| other.scope != scope);
     let moved = Writer::new(&wiki, None).rename(old, new, others.collect())?;
     let mut said = format!("Moved {} to {}\n", moved.from, moved.to);
     said.extend(moved.rewritten.iter().map(|path| format!("Rewrote the links in {path}\n")));
@@ -91,8 +94,10 @@ fn show(wikis: &[Wiki], name: &str, json: bool) -> anyhow::Result<ExitCode> {
 
 /// The wiki of `scope`, unless the page that is to be changed is in the other.
 fn holding(environment: &Environment, scope: Scope, name: &str) -> anyhow::Result<Wiki> {
-    let wiki = Wiki::of(environment, scope)?;
-    if !wiki.has(name) && Wiki::of(environment, Scope::Global).is_ok_and(|own| own.has(name)) {
+    let wiki = Wiki::of(environment, &AGENT_FILES, scope)?;
+    if !wiki.has(name)
+        && Wiki::of(environment, &AGENT_FILES, Scope::Global).is_ok_and(|own| own.has(name))
+    {
         bail!("`{name}` is a global page\n  Add `--scope global` to change it.");
     }
     Ok(wiki)
@@ -100,15 +105,15 @@ fn holding(environment: &Environment, scope: Scope, name: &str) -> anyhow::Resul
 
 /// At least one wiki.
 fn wikis(environment: &Environment, scope: Option<Scope>) -> anyhow::Result<Vec<Wiki>> {
-    match (scope, Wiki::all(environment)) {
+    match (scope, Wiki::all(environment, &AGENT_FILES)) {
         (None, all) if !all.is_empty() => Ok(all),
-        _ => Ok(vec![Wiki::of(environment, scope.unwrap_or(Scope::Global))?]),
+        _ => Ok(vec![Wiki::of(environment, &AGENT_FILES, scope.unwrap_or(Scope::Global))?]),
     }
 }
 
 /// Both wikis, since a link may lead from one to the other, if that of `scope` is among them.
 fn readable(environment: &Environment, scope: Option<Scope>) -> anyhow::Result<Vec<Wiki>> {
-    wikis(environment, scope).map(|_| Wiki::all(environment))
+    wikis(environment, scope).map(|_| Wiki::all(environment, &AGENT_FILES))
 }
 
 fn checked_input(input: &Input) -> anyhow::Result<Vec<u8>> {

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::time::Duration;
 
+use crate::common::AgentFiles;
 use crate::explore::answer::views::Window;
 use crate::explore::corpus::{Cache, Codebase, Parsing, Sweep};
 use crate::explore::deadline::Deadline;
@@ -17,6 +18,7 @@ const SPELLING_TIME: Duration = Duration::from_secs(2);
 pub struct CodeSearch<'a> {
     pub request: &'a SearchRequest,
     pub projects: &'a [Project],
+    pub agent_files: &'a AgentFiles,
     pub cache: &'a Cache,
     pub parsing: &'a Parsing<'a>,
     pub reading: &'a Deadline,
@@ -29,7 +31,7 @@ impl<'a> CodeSearch<'a> {
     pub(super) fn codebase(&self) -> &Codebase<'a> {
         self.codebase.get_or_init(|| {
             let scans = self.projects.iter().map(|project| self.cache.files(project, self.reading));
-            Codebase::new(scans.collect(), self.parsing, self.answering)
+            Codebase::new(scans.collect(), self.agent_files, self.parsing, self.answering)
         })
     }
 

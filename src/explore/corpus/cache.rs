@@ -144,7 +144,7 @@ impl Cache {
             if is_a_repeat(&path) {
                 return None;
             }
-            let read = |path| Document::of_file(path, &project.root);
+            let read = |path| Document::of_file(path, project);
             scanner.document(path, &entry.metadata().ok()?, read)
         });
         let mut gaps = Gaps::default();
@@ -206,12 +206,13 @@ mod tests {
     use std::fs;
 
     use super::*;
+    use crate::common::NO_AGENT_FILES;
     use crate::environment::{Environment, Os};
     use crate::explore::{Cancel, Workspace};
 
     fn scan_within(cache: &Cache, root: &Path, folder: &str, time: Duration) -> Scan {
         let environment = Environment::new(Os::Linux, root.into(), [("", ""); 0]);
-        let workspace = Workspace::new(&environment, Some(root), &[]).unwrap();
+        let workspace = Workspace::new(&environment, &NO_AGENT_FILES, Some(root), &[]).unwrap();
         let projects = workspace.projects(Some(Path::new(folder))).unwrap();
         cache.files(&projects[0], &Deadline::new(&Cancel::default(), time))
     }

@@ -8,6 +8,7 @@ use super::document::{self, Document};
 use super::gaps::{Gap, Gaps};
 use super::parsing::Parsing;
 use crate::code::{self, Outline, Role, SourceFile, Symbol, line_heuristics};
+use crate::common::AgentFiles;
 use crate::explore::deadline::Deadline;
 use crate::explore::notes::Notes;
 use crate::explore::query::words::{self, Term};
@@ -26,12 +27,18 @@ pub struct Codebase<'a> {
     definers: OnceLock<Vec<(Term, u32)>>,
     /// A file is read once a call, so its line numbers agree everywhere in the answer.
     sources: Vec<OnceLock<Box<SourceFile>>>,
+    agent_files: &'a AgentFiles,
     parsing: &'a Parsing<'a>,
     has_several_roots: bool,
 }
 
 impl<'a> Codebase<'a> {
-    pub fn new(scans: Vec<Scan>, parsing: &'a Parsing<'a>, deadline: &'a Deadline) -> Self {
+    pub fn new(
+        scans: Vec<Scan>,
+        agent_files: &'a AgentFiles,
+        parsing: &'a Parsing<'a>,
+        deadline: &'a Deadline,
+    ) -> Self {
         let mut notes = Notes::default();
         let has_several_roots = scans.len() > 1;
         if scans.iter().any(|scan| scan.out_of_room) {
@@ -54,7 +61,17 @@ impl<'a> Codebase<'a> {
         }
         let sources = documents.iter().map(|_| OnceLock::new()).collect();
         let definers = OnceLock::new();
-        Self { documents, deadline, notes, gaps, definers, sources, parsing, has_several_roots }
+        Self {
+            documents,
+            deadline,
+            notes,
+            gaps,
+            definers,
+            sources,
+            agent_files,
+            parsing,
+            has_several_roots,
+        }
     }
 
     /// As the answer gives it: from the root, or absolute where there are several.
@@ -66,14 +83,16 @@ impl<'a> Codebase<'a> {
     pub fn source(&self, file: usize) -> &SourceFile {
         self.sources[file].get_or_init(|| {
             let document = &self.documents[file];
-            Box::new(document::open(&document.path, &document.name))
+            Box::new(document::open(self.agent_files, &document.path, &document.name))
         })
     }
 
     /// The text, to search and not to quote: its passwords are not blanked. It is not kept.
     pub fn read(&self, file: usize) -> String {
         let document = &self.documents[file];
-        document::read_code(&document.path, &document.name, |_| true).text.unwrap_or_default()
+        document::read_code(self.agent_files, &document.path, &document.name, |_| true)
+            .text
+            .unwrap_or_default()
     }
 
     pub fn outline(&self, file: usize, wanted: &[Range<usize>]) -> Outline {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::word_counts::WordCounts;
 use crate::code::{self, FileText, Language, Role, Skipped, SourceFile};
+use crate::common::AgentFiles;
 use crate::explore::query::words::{self, Term};
-use crate::package::builtin::LWC;
-use crate::package::manifest;
+use crate::explore::workspace::Project;
+use crate::secret;
 use crate::util::source_files::is_source_file;
-use crate::{secret, targets};
 
 pub struct Document {
     pub path: PathBuf,
@@ -53,9 +53,9 @@ impl Document {
         size_of::<Self>() + 4 * self.path.as_os_str().len() + self.words.bytes()
     }
 
-    pub(super) fn of_file(path: PathBuf, root: &Path) -> Self {
-        let name = code::slashed(path.strip_prefix(root).unwrap_or(&path));
-        let read = read_code(&path, &name, |_| true);
+    pub(super) fn of_file(path: PathBuf, project: &Project) -> Self {
+        let name = code::slashed(path.strip_prefix(&project.root).unwrap_or(&path));
+        let read = read_code(project.agent_files, &path, &name, |_| true);
         let typed_name = read.typed_name(&name);
         let FileText { text, is_not_utf8, .. } = read;
         let word_counts = match &text {
@@ -85,8 +85,8 @@ impl Document {
 }
 
 /// A file to quote from. It is empty if the file has gone.
-pub fn open(path: &Path, name: &str) -> SourceFile {
-    let read = read_code(path, name, |_| true);
+pub fn open(agent_files: &AgentFiles, path: &Path, name: &str) -> SourceFile {
+    let read = read_code(agent_files, path, name, |_| true);
     let typed_name = read.typed_name(name);
     let mut text = read.text.unwrap_or_default();
     // One line may not show that its value is a password.
@@ -100,20 +100,22 @@ pub fn open(path: &Path, name: &str) -> SourceFile {
     SourceFile::new(text, Language::of(&typed_name))
 }
 
-/// A file's text without what lwc itself installs, which is no part of anyone's project. A file
-/// that lists servers or hooks gives nothing: people put their keys there.
-pub fn read_code(path: &Path, name: &str, wanted: impl FnOnce(&str) -> bool) -> FileText {
-    let (skill_name, instructions) = (LWC.skill_name, LWC.instructions);
-    let is_a_hosts = targets::is_config_file(path) || path.ends_with(manifest::PATH);
-    if is_a_hosts || name.rsplit('/').nth(1) == Some(skill_name) {
+/// A file's text without what belongs to the agents' set-up.
+pub fn read_code(
+    agent_files: &AgentFiles,
+    path: &Path,
+    name: &str,
+    wanted: impl FnOnce(&str) -> bool,
+) -> FileText {
+    if (agent_files.is_a_hosts)(path, name) {
         return FileText::skipped(Skipped::Unfit);
     }
     let mut read = code::read_if(path, name, wanted);
-    if read.text.as_ref().is_ok_and(|text| targets::lists_servers(name, text)) {
-        return FileText::skipped(Skipped::Unfit);
-    }
-    if let (Ok(text), true) = (&mut read.text, name.ends_with(".md")) {
-        *text = text.replace(instructions, &"\n".repeat(instructions.matches('\n').count()));
+    if let Ok(text) = read.text {
+        let Some(own) = (agent_files.own_text)(name, text) else {
+            return FileText::skipped(Skipped::Unfit);
+        };
+        read.text = Ok(own);
     }
     read
 }

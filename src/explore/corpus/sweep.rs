@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::document::{self, read_code};
 use super::gaps::{Gap, Gaps};
 use crate::code::{self, Lines, SourceFile};
+use crate::common::AgentFiles;
 use crate::explore::deadline::Deadline;
 use crate::explore::workspace::Project;
 use crate::git::Repositories;
@@ -18,6 +19,7 @@ pub struct Sweep<'a> {
 }
 
 pub struct SweptFile {
+    agent_files: &'static AgentFiles,
     path: PathBuf,
     /// Its path in its project.
     pub name: String,
@@ -32,7 +34,7 @@ pub struct SweptFile {
 impl SweptFile {
     /// Empty if the file has gone.
     pub fn open(&self) -> SourceFile {
-        document::open(&self.path, &self.name)
+        document::open(self.agent_files, &self.path, &self.name)
     }
 }
 
@@ -55,10 +57,12 @@ impl Sweep<'_> {
         let stop = || self.deadline.stop();
         for project in self.projects {
             let walk = project.walk(self.repositories, &stop);
+            let agent_files = project.agent_files;
             let is_a_repeat = project.repeats();
             let (files, unentered) = walk.files_and_unentered(&|path, _| {
                 let name = code::slashed(path.strip_prefix(&project.root).unwrap_or(&path));
-                let read = by_name(&name).then(|| read_code(&path, &name, &by_text))?;
+                let read =
+                    by_name(&name).then(|| read_code(agent_files, &path, &name, &by_text))?;
                 let gap = Gap::of_file(read.text.as_ref().err().copied(), read.is_not_utf8);
                 let gap = if read.is_generated { Some(Gap::Generated) } else { gap };
                 searched.fetch_add(read.text.is_ok().into(), Relaxed);
@@ -72,8 +76,14 @@ impl Sweep<'_> {
                 gap.into_iter().for_each(|gap| gaps.add(gap, name.clone()));
                 let shown =
                     if self.projects.len() > 1 { code::slashed(&path) } else { name.clone() };
-                let file =
-                    SweptFile { is_a_repeat: is_a_repeat(&path), path, name, typed_name, shown };
+                let file = SweptFile {
+                    agent_files,
+                    is_a_repeat: is_a_repeat(&path),
+                    path,
+                    name,
+                    typed_name,
+                    shown,
+                };
                 found.extend(made.map(|made| (file, made)));
             }
         }

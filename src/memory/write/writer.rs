@@ -8,11 +8,11 @@ use anyhow::{Context, anyhow, bail, ensure};
 
 use super::disk::{self, StagedPage};
 use super::editable::Editable;
+use crate::common::backup_path;
 use crate::memory::links::SUCCESSOR_FIELD;
 use crate::memory::status::SUPERSEDED;
 use crate::memory::wiki::{FOLDER, MAX_PAGE_BYTES, Wiki};
 use crate::memory::{front_matter, name};
-use crate::receipt::Store;
 use crate::regular_file;
 use crate::text::decode;
 
@@ -200,7 +200,7 @@ impl<'a> Writer<'a> {
             // The digest before it must fit in a file's name too.
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
             let short = if file_name.len() > 200 { Path::new("page.md") } else { path };
-            let backup = Store { folder }.backup(short, &bytes);
+            let backup = backup_path(&folder, short, &bytes);
             disk::save_privately(&backup, &bytes).map(|()| backup)
         });
         saved.map_err(|error| cannot_write(&format!("a backup of {shown}"), error))

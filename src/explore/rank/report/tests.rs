@@ -4,6 +4,7 @@ use std::time::Duration;
 use super::table::SHARE;
 use super::*;
 use crate::code::Outlines;
+use crate::common::NO_AGENT_FILES;
 use crate::environment::{Environment, Os};
 use crate::explore::corpus::{Cache, Parsing};
 use crate::explore::deadline::Deadline;
@@ -14,12 +15,13 @@ fn every_weight_is_of_a_signal_and_every_signal_has_a_weight() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.py"), "def kestrel():\n    pass\n").unwrap();
     let environment = Environment::new(Os::Linux, folder.path().into(), [("", ""); 0]);
-    let workspace = Workspace::new(&environment, Some(folder.path()), &[]).unwrap();
+    let workspace =
+        Workspace::new(&environment, &NO_AGENT_FILES, Some(folder.path()), &[]).unwrap();
     let deadline = Deadline::new(&Cancel::default(), Duration::from_secs(600));
     let scan = Cache::default().files(&workspace.projects(None).unwrap()[0], &deadline);
     let (outlines, query) = (Outlines::default(), Query::new("kestrel"));
     let parsing = Parsing::new(&outlines, &deadline);
-    let code = Codebase::new(vec![scan], &parsing, &deadline);
+    let code = Codebase::new(vec![scan], &NO_AGENT_FILES, &parsing, &deadline);
     let evidence = Evidence::new(&code, &query);
     let Signals { of_files, of_passages, .. } = Signals::new(&evidence, vec![0], &[], 1);
 

@@ -2,22 +2,24 @@
 
 use std::path::Path;
 
-use crate::memory::{Scope, Wiki};
-use crate::package::builtin::LWC;
+use super::{Scope, Wiki};
+use crate::common::{AgentFiles, READINESS_MARKER, TOOL};
 use crate::text::one_line;
-
-pub const MARKER: &str = "LWC_READINESS";
-const TOOL: &str = LWC.tool;
 
 /// Bytes are counted, which bounds every way of counting characters.
 const MAX_BYTES: usize = 1500;
 const MAX_PATH_BYTES: usize = 300;
 const MAX_TITLES: usize = 24;
 
-pub fn note(project: Option<&Path>, home: Option<&Path>) -> String {
+pub fn note(
+    project: Option<&Path>,
+    home: Option<&Path>,
+    agent_files: &'static AgentFiles,
+) -> String {
     let overview =
         |wiki: Option<Wiki>| wiki.map(|wiki| wiki.overview(MAX_TITLES)).unwrap_or_default();
-    let (local, global) = (overview(project.map(Wiki::project)), overview(home.map(Wiki::global)));
+    let local = overview(project.map(|root| Wiki::project(root, agent_files)));
+    let global = overview(home.map(|home| Wiki::global(home, agent_files)));
     let place = match project.map(|root| one_line(&root.to_string_lossy())) {
         Some(root) if root.len() > MAX_PATH_BYTES => {
             let start = (root.len() - MAX_PATH_BYTES..).find(|at| root.is_char_boundary(*at));
@@ -28,7 +30,7 @@ pub fn note(project: Option<&Path>, home: Option<&Path>) -> String {
     };
     let pages = |count: usize| format!("{count} {}", if count == 1 { "page" } else { "pages" });
     let mut text = format!(
-        "{MARKER}\n{place}\nProject memory: {}. Global memory: {}.\n\
+        "{READINESS_MARKER}\n{place}\nProject memory: {}. Global memory: {}.\n\
          Before you grep or read files, call {TOOL} with a short phrase, a symbol, a path or an error \
          text as `query`. It searches these pages and the code.",
         pages(local.count),

@@ -1,0 +1,41 @@
+//! All that the two wings, search and the installer, know of each other. Neither imports the other:
+//! `cli` builds one [`AgentFiles`] from the installer's knowledge and hands it to search.
+
+use std::path::{Path, PathBuf};
+
+use crate::sha256::Sha256;
+
+/// The names of lwc's MCP server and of its one tool.
+pub const SERVER: &str = "lwc";
+pub const TOOL: &str = "lwc_explore";
+/// The first word of the note that a session starts with.
+pub const READINESS_MARKER: &str = "LWC_READINESS";
+
+/// Which files belong to the agents' set-up, and not to the project that is searched. A `name` is a
+/// file's path in its project, with forward slashes.
+#[derive(Debug)]
+pub struct AgentFiles {
+    /// Whether it is lwc's own, or holds a host's servers, hooks or permissions: people put their
+    /// keys there.
+    pub is_a_hosts: fn(path: &Path, name: &str) -> bool,
+    /// The text without what lwc has installed in it, or `None` if the text shows a host's file.
+    pub own_text: fn(name: &str, text: String) -> Option<String>,
+    /// Whether hosts load a file of this name as instructions.
+    pub is_instructions: fn(file_name: &str) -> bool,
+    /// The files and folders in a project that are lwc's copies of a part.
+    pub copies: fn(root: &Path) -> Vec<String>,
+}
+
+#[cfg(test)]
+pub static NO_AGENT_FILES: AgentFiles = AgentFiles {
+    is_a_hosts: |_, _| false,
+    own_text: |_, text| Some(text),
+    is_instructions: |_| false,
+    copies: |_| Vec::new(),
+};
+
+/// Where the state folder keeps these bytes of a host's file or of a page.
+pub fn backup_path(state: &Path, file: &Path, bytes: &[u8]) -> PathBuf {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    state.join("backups").join(format!("{}-{name}", &Sha256::of(bytes).hex()[..12]))
+}
