@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use super::check::{Inquiry, Obstacle};
-use super::hook::{self, HookCall};
+use super::hook::HookCall;
 use super::hooks::HookDialect;
 use super::server_switch::OutsideLimits;
 use super::servers::Servers;
 use super::site::Site;
 use super::surface::Surfaces;
+use super::table::Table;
 
 /// A host as the client of an MCP server, where it cannot use a result as the protocol has it.
 #[derive(Clone, Copy)]
@@ -22,15 +23,22 @@ pub struct McpClient {
 }
 
 impl McpClient {
-    pub fn text_only(matches: fn(&str) -> bool) -> Option<Self> {
+    pub const fn text_only(matches: fn(&str) -> bool) -> Option<Self> {
         Some(Self { matches, text_only: true, max_chars: None })
     }
 }
 
+/// The defaults answer from the host's table, which says what each of its fields means.
 pub trait AgentTarget: Sync {
-    fn id(&self) -> &'static str;
+    fn table(&self) -> &Table;
 
-    fn name(&self) -> &'static str;
+    fn id(&self) -> &'static str {
+        self.table().id
+    }
+
+    fn name(&self) -> &'static str {
+        self.table().name
+    }
 
     /// How closely the adapter follows its host. `strong` is written by hand and states the host's
     /// limits truthfully, which is not the same as every surface being `installed`.
@@ -38,22 +46,25 @@ pub trait AgentTarget: Sync {
         "strong"
     }
 
-    /// How the adapter was confirmed: on which release of the real host, if any.
     fn checked(&self) -> &'static str {
-        "docs only"
+        self.table().checked
     }
 
-    /// The host's folder of global configuration, whatever the site's location. Two values of it
-    /// are two profiles, each with an install of its own.
-    fn config_dir(&self, site: &Site) -> PathBuf;
+    fn config_dir(&self, site: &Site) -> PathBuf {
+        (self.table().config_dir)(site)
+    }
 
-    /// What shows that the host is on this machine. It must be nothing that lwc itself writes for
-    /// another host.
-    fn detect(&self, site: &Site) -> Option<String>;
+    /// What shows that the host is on this machine.
+    fn detect(&self, site: &Site) -> Option<String> {
+        let table = self.table();
+        site.sign_of(table.programs, &table.paths(&site.at_home(), table.traces))
+    }
 
     /// The one declaration from which modes, previews and every written byte are derived. For a
     /// project, `site` shows nothing of the machine.
-    fn surfaces(&self, site: &Site) -> Surfaces;
+    fn surfaces(&self, site: &Site) -> Surfaces {
+        self.table().declare(site)
+    }
 
     /// Where the host keeps the servers that one person has for this project alone.
     fn private_servers(&self, _site: &Site) -> Option<Servers> {
@@ -72,17 +83,15 @@ pub trait AgentTarget: Sync {
     }
 
     fn client(&self) -> Option<McpClient> {
-        None
+        self.table().client
     }
 
-    /// How the host calls a team's hooks, if its `hooks` surface has a place for them.
     fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        None
+        self.table().hooks
     }
 
-    /// The hook's whole output. `readiness` is `None` when there is nothing to say.
     fn hook_reply(&self, call: &HookCall, readiness: Option<&str>) -> String {
-        hook::specific_output(call, readiness)
+        (self.table().reply)(call, readiness)
     }
 
     /// False where the model already has the text, as on the later turns of a per-turn hook.
@@ -95,19 +104,18 @@ pub trait AgentTarget: Sync {
         call.input["cwd"].as_str().map(PathBuf::from)
     }
 
-    /// False where the host never runs a global and a local hook both, for one event.
     fn may_run_both_hooks(&self) -> bool {
-        true
+        self.table().may_run_both_hooks
     }
 
     /// What the host's own settings show to stand between it and our files.
-    fn obstacles(&self, _site: &Site) -> Vec<Obstacle> {
-        Vec::new()
+    fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
+        self.guard_switches(site).into_iter().chain(self.table().server_off(site)).collect()
     }
 
     /// The settings that keep the host from running a team's guards.
-    fn guard_switches(&self, _site: &Site) -> Vec<Obstacle> {
-        Vec::new()
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        self.table().hooks_off(site)
     }
 
     /// What our files do to the user's own settings on this machine, although they work.
@@ -116,7 +124,10 @@ pub trait AgentTarget: Sync {
     }
 
     /// How to ask the host whether it loaded the server.
-    fn inquiry(&self, _site: &Site) -> Inquiry {
-        Inquiry::Skip(format!("{} has no command that lists its servers", self.name()))
+    fn inquiry(&self, site: &Site) -> Inquiry {
+        match self.table().inquiry {
+            Some(inquiry) => inquiry(site),
+            None => Inquiry::Skip(format!("{} has no command that lists its servers", self.name())),
+        }
     }
 }

@@ -47,8 +47,3 @@ fn joined(shared: &str, names: &Value, bridge: &str) -> Fragment {
     let bridge = bridge.lines().filter(|line| !line.ends_with(r#"shared.js";"#)).skip(1);
     Fragment::File { text: shared.chain(bridge).flat_map(|line| [line, "\n"]).collect() }
 }
-
-/// What a bridge reads from the hook.
-pub fn hook_reply(readiness: Option<&str>) -> String {
-    readiness.map_or(json!({}), |text| json!({"context": text})).to_string()
-}

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::site::Site;
-use crate::fragment::Location;
 
 /// Something that keeps a host from loading what lwc wrote.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +51,12 @@ pub enum Inquiry {
 }
 
 impl Inquiry {
+    /// For a `mcp get` that shows what the host made of its files, and starts nothing.
+    pub fn mcp_get(site: &Site, program: &'static str, read: fn(&Site, &str) -> Verdict) -> Self {
+        let args = ["mcp", "get", site.lwc.name].map(String::from).into();
+        Self::Run { program, args, folder: site.is_project().then(|| site.root.into()), read }
+    }
+
     /// For a listing that starts every server: it is run for a global install only.
     pub fn outside_projects(
         site: &Site,
@@ -59,17 +64,13 @@ impl Inquiry {
         args: &[&str],
         read: fn(&Site, &str) -> Verdict,
     ) -> Self {
-        match site.location {
-            Location::Global => Self::Run {
-                program,
-                args: args.iter().map(|arg| arg.to_string()).collect(),
-                folder: None,
-                read,
-            },
-            Location::Local => Self::Skip(format!(
+        if site.is_project() {
+            return Self::Skip(format!(
                 "`{program} mcp list` would start what the project's files name"
-            )),
+            ));
         }
+        let args = args.iter().map(|arg| arg.to_string()).collect();
+        Self::Run { program, args, folder: None, read }
     }
 }
 

@@ -1,12 +1,12 @@
 //! What the Copilot hosts share, and the project file that they share with Claude Code.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::hooks::reply::{Outcome, Reply};
 use super::hooks::{AlsoRuns, HookDialect, Hooks, Layout};
-use super::reading::{Reading, Source};
+use super::row::{Row, also};
 use super::site::Site;
 use super::surface::Surface;
 use super::tool_names::ToolNames;
@@ -14,11 +14,12 @@ use super::translation::rule::{self, Globs, RuleForm};
 use super::translation::subagent::{self, SubagentForm};
 use crate::fragment::Format::Json;
 use crate::fragment::PROGRAM;
+use crate::fragment::SurfaceKind::{Rules, Skills, Subagents};
 use crate::package::hook::Event;
 
 pub const OVERVIEW: &str = "https://docs.github.com/en/copilot/reference/customization-cheat-sheet";
 
-static RULES: RuleForm = RuleForm {
+pub static RULES: RuleForm = RuleForm {
     suffix: ".instructions.md",
     key: "applyTo",
     globs: Globs::Joined,
@@ -26,7 +27,7 @@ static RULES: RuleForm = RuleForm {
     is_always_read: |_| false,
 };
 
-static SUBAGENTS: SubagentForm = SubagentForm {
+pub static SUBAGENTS: SubagentForm = SubagentForm {
     suffix: ".agent.md",
     other_tools: Some(&ToolNames {
         builtin: &[
@@ -172,37 +173,23 @@ fn reply(event: Event, outcome: &Outcome) -> Reply {
     Reply::json(keys)
 }
 
-/// Both hosts run every entry of the file, so they share one for each hook.
+/// Both hosts run every entry of the file, so they share one for each hook. `folder` is `.github`
+/// in a project.
 pub fn hooks(site: &Site, folder: &Path) -> Hooks {
     let file = folder.join("hooks/lwc-hooks.json");
     let mut hooks = Hooks::new("copilot-cli", site, (file, Json), Layout::Lists, &HOOKS);
     hooks.other_files = site.list(&folder.join("hooks"));
     hooks.other_files.retain(|file| file.extension().is_some_and(|it| it == "json"));
     let borrowed = AlsoRuns { path: site.root.join(".claude/settings.json"), is_certain: true };
-    hooks.also_runs = site.by_location(None, Some(borrowed));
+    hooks.also_runs = site.is_project().then_some(borrowed);
     hooks
 }
 
-/// In a project both hosts read Claude Code's rules too.
-pub fn rules(site: &Site, folder: &Path) -> Reading {
-    let borrowed = Source::translated(site.root.join(".claude/rules"), &rule::COMMON);
-    Reading::translated(folder.join("instructions"), &RULES)
-        .and(site.by_location(None, Some(borrowed)))
-}
-
-/// In a project both hosts read Claude Code's subagents too, and know its names for tools.
-pub fn subagents(site: &Site, folder: &Path) -> Reading {
-    static BORROWED: subagent::Common = subagent::Common { keeps_every_limit: false };
-    let borrowed = Source::translated(site.root.join(".claude/agents"), &BORROWED);
-    Reading::translated(folder.join("agents"), &SUBAGENTS)
-        .and(site.by_location(None, Some(borrowed)))
-}
-
-/// `own` is the host's folder: `.github` in a project.
-pub fn skills(site: &Site, own: PathBuf) -> Reading {
-    let in_project = site.by_location(None, Some(site.root.join(".claude")));
-    Reading::skills([own, site.root.join(".agents")].into_iter().chain(in_project))
-}
+/// In a project the hosts read Claude Code's files too, and know its names for tools.
+pub const CLAUDES_SKILLS: Row = also(Skills).skills(&[".claude"]);
+pub const CLAUDES_RULES: Row = also(Rules).translated(".claude/rules", &rule::COMMON);
+pub const CLAUDES_SUBAGENTS: Row =
+    also(Subagents).translated(".claude/agents", &subagent::Common { keeps_every_limit: false });
 
 /// VS Code and Copilot CLI both run every hook in this file, and each reads only its own envelope.
 /// So each has an item of its own, and the model is told once.
@@ -222,16 +209,18 @@ pub fn shared_entry_keys() -> Value {
     json!({"alwaysLoad": true})
 }
 
-/// A warning for whoever writes `.mcp.json`, if the project has servers that it hides.
-pub fn hidden_servers(site: &Site) -> Option<String> {
+/// For whoever writes `.mcp.json`, if the project has servers that it hides.
+pub fn warn_of_hidden_servers(site: &Site, mcp: Surface) -> Surface {
     let read = |file| site.setting(&site.root.join(file), Json, &[]);
     let (shared, own) = (read(".mcp.json"), read(".github/mcp.json"));
-    let hidden = |name: &str| name != site.lwc.name && shared["mcpServers"][name].is_null();
-    (server_names(&shared).chain(server_names(&own)).any(hidden)).then(|| {
-        "Copilot CLI now reads the project's servers only from `mcpServers` in .mcp.json: copy \
-         the others there, from .github/mcp.json or the top level."
-            .into()
-    })
+    let is_hidden = |name: &str| name != site.lwc.name && shared["mcpServers"][name].is_null();
+    if !server_names(&shared).chain(server_names(&own)).any(is_hidden) {
+        return mcp;
+    }
+    mcp.step(
+        "Copilot CLI now reads the project's servers only from `mcpServers` in .mcp.json: copy the \
+         others there, from .github/mcp.json or the top level.",
+    )
 }
 
 /// Copilot CLI takes servers under `mcpServers` or, without that key, at the top level.

@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::site::Site;
 use crate::environment::Environment;
-use crate::fragment::Format::Jsonc;
-use crate::fragment::Fragment;
+use crate::fragment::{Format, Fragment};
 
 pub struct HookCall<'a> {
     pub environment: &'a Environment,
@@ -17,9 +16,9 @@ pub struct HookCall<'a> {
 }
 
 /// Our hook in the list of groups at `keys`, as the hosts with this envelope spell it.
-pub fn session_start(site: &Site, agent: &str, keys: &[&str]) -> Fragment {
+pub fn session_start(site: &Site, agent: &str, format: Format, keys: &[&str]) -> Fragment {
     let hook = json!({"type": "command", "command": site.lwc.hook_command(agent, "SessionStart")});
-    Jsonc.grouped_item(keys, "hooks", &site.lwc.hook_signature(agent), hook)
+    format.grouped_item(keys, "hooks", &site.lwc.hook_signature(agent), hook)
 }
 
 pub fn specific_output(call: &HookCall, readiness: Option<&str>) -> String {
@@ -27,4 +26,18 @@ pub fn specific_output(call: &HookCall, readiness: Option<&str>) -> String {
         json!({"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": text}})
     });
     envelope.to_string()
+}
+
+/// For a host that adds stdout to the context as it is.
+pub fn plain_text(_call: &HookCall, readiness: Option<&str>) -> String {
+    readiness.unwrap_or_default().into()
+}
+
+/// What lwc's bridges read.
+pub fn context(_call: &HookCall, readiness: Option<&str>) -> String {
+    under_key("context", readiness)
+}
+
+pub fn under_key(key: &str, readiness: Option<&str>) -> String {
+    readiness.map_or(json!({}), |text| json!({key: text})).to_string()
 }

@@ -6,21 +6,22 @@ use serde_json::Value;
 
 use super::check::Obstacle;
 use super::site::Site;
-use crate::fragment::{Format, Location};
+use crate::fragment::Format;
 
 pub struct Layers<'a> {
     site: &'a Site<'a>,
     format: Format,
-    /// The strongest first.
     files: Vec<PathBuf>,
 }
 
 impl<'a> Layers<'a> {
-    /// The user's file, and at a local site the project's files before it.
-    pub fn new(site: &'a Site<'a>, format: Format, project: &[&str], user: PathBuf) -> Self {
-        let project = project.iter().filter(|_| site.location == Location::Local);
-        let files = project.map(|name| site.root.join(name)).chain([user]).collect();
-        Self { site, format, files }
+    /// `files` come in order of strength, the strongest first.
+    pub fn new(
+        site: &'a Site<'a>,
+        format: Format,
+        files: impl IntoIterator<Item = PathBuf>,
+    ) -> Self {
+        Self { site, format, files: files.into_iter().collect() }
     }
 
     /// The value in force, or null.

@@ -17,10 +17,12 @@ mod listing;
 mod opencode_family;
 pub mod plugin_formats;
 mod reading;
+mod row;
 mod server_switch;
 mod servers;
 mod site;
 mod surface;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tool_names;

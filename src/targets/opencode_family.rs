@@ -8,11 +8,9 @@ use super::check::{Obstacle, Verdict};
 use super::dialect::{Dialect, Inheritance, Options, Remote, Scopes, Spelling, Switch, Unit};
 use super::hooks::HookDialect;
 use super::listing::state_of;
-use super::reading::{Reading, Source};
 use super::server_switch::OutsideLimits;
 use super::site::Site;
 use super::tool_names::ToolNames;
-use super::translation::Translation;
 use super::translation::command::CommandForm;
 use super::translation::subagent::SubagentForm;
 use crate::fragment::Format::Jsonc;
@@ -110,12 +108,6 @@ pub static HOOKS: HookDialect = HookDialect {
     ..HookDialect::BRIDGED
 };
 
-/// The host reads the folder `NAMEs`, and also `NAME`.
-pub fn folders(folder: &Path, name: &str, form: &'static dyn Translation) -> Reading {
-    let singular = Source::translated(folder.join(name), form).if_present();
-    Reading::translated(folder.join(format!("{name}s")), form).and([singular])
-}
-
 /// A subagent's rules win over the user's, so only what changes nothing is allowed unasked.
 fn write_permissions(own: &mut Document) {
     own.fields.shift_remove("name");
@@ -176,6 +168,8 @@ fn denies(rule: &Value) -> bool {
 /// The host merges all of these, a `.jsonc` over the `.json` beside it.
 pub fn config_files(folders: &[PathBuf], stem: &str) -> Vec<PathBuf> {
     let both = |folder: &PathBuf| ["jsonc", "json"].map(|end| folder.join(format!("{stem}.{end}")));
+    let mut folders = folders.to_vec();
+    folders.dedup();
     folders.iter().flat_map(both).collect()
 }
 

@@ -58,7 +58,7 @@ pub fn listed_off(site: &Site, file: &Path, server: &str, prefix: &str) -> Outsi
     let has = |list: &str| strings(&lists[list]).any(|name| name == server);
     let is_off =
         has("excluded") || (strings(&lists["allowed"]).next().is_some() && !has("allowed"));
-    let settings = Layers::new(site, Jsonc, &[], file.into());
+    let settings = Layers::new(site, Jsonc, [file.into()]);
     let denials =
         [["tools", "exclude"], ["permissions", "deny"]].map(|keys| settings.items(&keys)).concat();
     let is_off = is_off || denials.iter().any(|rule| rule == prefix.trim_end_matches('_'));

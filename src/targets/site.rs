@@ -45,6 +45,10 @@ impl<'a> Site<'a> {
         }
     }
 
+    pub fn is_project(&self) -> bool {
+        self.by_location(false, true)
+    }
+
     pub fn at_home(&self) -> Self {
         Self { location: Location::Global, root: self.home, ..*self }
     }

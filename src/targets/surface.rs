@@ -7,7 +7,7 @@ use super::hooks::Hooks;
 use super::reading::{Form, Placement, Reading, Source, Usage};
 use super::servers::Servers;
 use super::site::Site;
-use super::translation::{Translation, command};
+use super::translation::command;
 use crate::fragment::{Fragment, SurfaceKind};
 
 /// What a host offers for a surface at a location, whatever is on disk.
@@ -69,21 +69,6 @@ impl Surface {
         }
     }
 
-    pub fn installed(source: &'static str) -> Self {
-        Self::new(SurfaceMode::Installed).source(source)
-    }
-
-    /// For the permissions of a host to whose rules lwc adds nothing.
-    pub fn left_to_the_host() -> Self {
-        Self::new(SurfaceMode::NotApplicable)
-            .note("The host's own rules say whether it asks before a call.")
-    }
-
-    pub fn source(mut self, source: &'static str) -> Self {
-        self.source = Some(source);
-        self
-    }
-
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.note = Some(note.into());
         self
@@ -112,26 +97,9 @@ impl Surface {
         Self { hooks: Some(hooks), ..self }
     }
 
-    /// One folder, with a file for each part.
-    pub fn translated(self, folder: PathBuf, form: &'static dyn Translation) -> Self {
-        self.reads(Reading::translated(folder, form))
-    }
-
-    /// For a host that has no rules with a scope, and by itself reads files of these names in the
-    /// project's folders.
-    pub fn without_scopes(site: &Site, names: &'static [&'static str]) -> Self {
-        let in_folders = Source::new(site.root.into(), Form::InFolders(names)).if_present();
-        let pointed = Source::new(site.root.join(".lwc/rules"), Form::Pointed);
-        Self::new(SurfaceMode::Installed).reads(Reading::all([in_folders, pointed]).keeping_one())
-    }
-
     pub fn reads(mut self, reading: Reading) -> Self {
         self.readings.push(reading);
         self
-    }
-
-    pub fn rejecting_byte_order_mark(self) -> Self {
-        Self { rejects_byte_order_mark: true, ..self }
     }
 
     /// The file that holds a team's keyed parts on this surface.
@@ -149,21 +117,34 @@ impl Surface {
 #[derive(Clone)]
 pub struct Surfaces(BTreeMap<SurfaceKind, Surface>);
 
-impl<const N: usize> From<[(SurfaceKind, Surface); N]> for Surfaces {
-    fn from(named: [(SurfaceKind, Surface); N]) -> Self {
-        let not_offered = |kind| (kind, Surface::new(SurfaceMode::Unsupported));
-        Self(SurfaceKind::ALL.into_iter().map(not_offered).chain(named).collect())
-    }
+/// How a host that has no rules with a scope gets them. By itself it reads files of these names in
+/// the project's folders.
+pub fn without_scopes(site: &Site, names: &'static [&'static str]) -> Reading {
+    let in_folders = Source::new(site.root.into(), Form::InFolders(names)).if_present();
+    let pointed = Source::new(site.root.join(".lwc/rules"), Form::Pointed);
+    Reading::all([in_folders, pointed]).keeping_one()
 }
 
 impl Surfaces {
+    pub(super) fn none() -> Self {
+        let not_offered = |kind| (kind, Surface::new(SurfaceMode::Unsupported));
+        Self(SurfaceKind::ALL.into_iter().map(not_offered).collect())
+    }
+
+    pub(super) fn amend(&mut self, kind: SurfaceKind, change: impl FnOnce(Surface) -> Surface) {
+        if let Some(surface) = self.0.get_mut(&kind) {
+            *surface = change(std::mem::replace(surface, Surface::new(surface.mode)));
+        }
+    }
+
     /// Adds what follows from the host's other surfaces. Without scoped rules, its instructions
     /// point to each rule. Without commands, it gets each as a Skill.
     pub fn with_stand_ins(mut self, site: &Site) -> Self {
         let instructions = self.get(SurfaceKind::Instructions).clone();
         if !instructions.readings.is_empty() {
             if !self.get(SurfaceKind::Rules).is_written() {
-                self.0.insert(SurfaceKind::Rules, Surface::without_scopes(site, &[]));
+                let pointed = Surface::new(SurfaceMode::Installed).reads(without_scopes(site, &[]));
+                self.0.insert(SurfaceKind::Rules, pointed);
             }
             self.0
                 .entry(SurfaceKind::Rules)

@@ -8,6 +8,12 @@ use serde_json::{Value, json};
 use crate::sandbox::Sandbox;
 
 const LOCATIONS: [&str; 2] = ["global", "local"];
+const WRITTEN_MODES: [&str; 3] = ["installed", "extension_bridge", "configured_preview"];
+
+/// The mode of each surface, by host, surface and location.
+fn matrix() -> Value {
+    serde_json::from_str(include_str!("../../fixtures/matrix.json")).unwrap()
+}
 
 fn each_install(check: impl Fn(&Sandbox, &str, &str)) {
     for id in Sandbox::new().ids() {
@@ -71,6 +77,7 @@ const PARTS: [(&str, &str, &str); 5] = [
 
 #[test]
 fn alone_each_gets_every_kind_of_part_that_it_takes_stays_still_and_leaves_nothing() {
+    let matrix = matrix();
     each_install(|sandbox, id, location| {
         let root = if location == "local" { "project" } else { "home" };
         let mut manifest = format!("hosts = ['{id}']\n");
@@ -88,8 +95,19 @@ fn alone_each_gets_every_kind_of_part_that_it_takes_stays_still_and_leaves_nothi
         let status = sandbox.targets(&format!("status {id} --location {location}")).remove(0);
         let parts = status["parts"].as_array().unwrap();
         assert_eq!(parts.len(), PARTS.len() + 2);
-        for part in parts.iter().filter(|part| part["mode"] == "installed") {
-            assert!(part["state"] == "installed" || part["left_out"] == true, "{part}");
+        for part in parts {
+            // The matrix is kept by hand, so an adapter that stops offering a surface fails here.
+            let surface = match part["kind"].as_str().unwrap() {
+                "server" => "mcp".to_string(),
+                "instructions" => "instructions".to_string(),
+                kind => format!("{kind}s"),
+            };
+            let mode = &matrix[id][surface][location];
+            let is_due = WRITTEN_MODES.iter().any(|written| mode == written);
+            assert_eq!(part["state"] == "installed", is_due, "{part}");
+            let paths = part["paths"].as_array().unwrap();
+            assert_eq!(!paths.is_empty(), is_due, "{part}");
+            assert!(paths.iter().all(|path| Path::new(path.as_str().unwrap()).exists()), "{part}");
         }
         let written = sandbox.stamps();
         agent("sync --check").ok();
@@ -124,8 +142,7 @@ fn refresh_puts_back_any_file_that_was_deleted() {
 
 #[test]
 fn modes_are_those_of_the_matrix_and_agree_with_what_is_written() {
-    let matrix = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/matrix.json");
-    let matrix: Value = serde_json::from_slice(&fs::read(matrix).unwrap()).unwrap();
+    let matrix = matrix();
     let targets = Sandbox::new().targets("install all --print-config").into_iter();
     let targets: Vec<_> = targets
         .chain(Sandbox::new().targets("install all --print-config --location local"))
@@ -147,8 +164,7 @@ fn modes_are_those_of_the_matrix_and_agree_with_what_is_written() {
             let (mode, cell) =
                 (surface["mode"].as_str().unwrap(), format!("{id} {location} {name}"));
             assert_eq!(matrix[id][name][location], mode, "{cell}");
-            let is_written =
-                matches!(mode, "installed" | "extension_bridge" | "configured_preview");
+            let is_written = WRITTEN_MODES.contains(&mode);
             let is_for_teams = ["rules", "subagents", "commands", "hooks"].contains(&name.as_str());
             assert_eq!(surface["paths"] != json!([]), is_written && !is_for_teams, "{cell}");
             let has_source =

@@ -1,27 +1,17 @@
 //! Claude Code.
 
-use std::path::{Path, PathBuf};
-
-use serde_json::json;
-
-use crate::environment::Os;
-use crate::fragment::Format::Json;
-use crate::fragment::SurfaceKind::*;
-use crate::fragment::{Fragment, Location};
-use crate::package::server::Field;
-use crate::targets::Form;
-use crate::targets::dialect::{Inheritance, Options, Scopes, Spelling, Unit};
-use crate::targets::hooks::{self, HookDialect, Layout, reply};
+use super::prelude::*;
+use crate::targets::copilot;
+use crate::targets::hooks::reply;
 use crate::targets::instructions::{blocks_end, imports, own_text};
-use crate::targets::layers::{Layers, strings};
 use crate::targets::listing::field;
 use crate::targets::servers::DenyList;
-use crate::targets::translation::{command, rule, subagent};
-use crate::targets::{
-    AgentTarget, Dialect, HookCall, Inquiry, McpClient, Obstacle, OutsideLimits, Reading, Servers,
-    Site, Source, Surface, Surfaces, Verdict, copilot,
-};
 
+const SKILLS: &str = "https://code.claude.com/docs/en/skills";
+const MEMORY: &str = "https://code.claude.com/docs/en/memory";
+const HOOKS_PAGE: &str = "https://code.claude.com/docs/en/hooks";
+
+const SETTINGS: &str = "{own}/settings.json";
 const APPROVE: &str =
     "Start `claude` in the project, trust the folder and approve each server that lwc added.";
 const DENIALS: [&str; 2] = ["permissions", "deny"];
@@ -62,127 +52,60 @@ const HOOKS_ON_WINDOWS: &str = "These entries need Git's bash. Without it Claude
     PowerShell, and no guard runs. Copilot runs them in PowerShell too, where version 5.1 fails and \
     every call is blocked: install PowerShell 7, or leave `claude` out of the hook's `hosts`.";
 
-fn team_hooks(site: &Site, folder: &Path) -> Surface {
-    let file = (folder.join("settings.json"), Json);
-    let hooks = hooks::Hooks::new(Claude.id(), site, file, Layout::Groups(&["hooks"]), &HOOKS);
-    let surface = Surface::installed("https://code.claude.com/docs/en/hooks").hooks(hooks);
-    if site.environment.os == Os::Windows { surface.note(HOOKS_ON_WINDOWS) } else { surface }
-}
+static TABLE: Table = Table {
+    id: "claude",
+    name: "Claude Code",
+    checked: "on Claude Code 2.1.358, in the acceptance",
+    config_dir: |site| site.folder("CLAUDE_CONFIG_DIR", ".claude"),
+    project_dir: ".claude",
+    both: &[
+        installed(Mcp, "https://code.claude.com/docs/en/mcp")
+            .with(|site, mcp| mcp.servers(servers(site))),
+        installed(Skills, SKILLS).skills(&["{own}"]).keeping_one(),
+        installed(Lifecycle, HOOKS_PAGE).session_start(SETTINGS, Json),
+        installed(Permissions, "https://code.claude.com/docs/en/permissions").with(allow_the_tool),
+        installed(Rules, MEMORY).reading(rules).following_imports(),
+        installed(Subagents, "https://code.claude.com/docs/en/sub-agents")
+            .translated("{own}/agents", &subagent::COMMON),
+        installed(Commands, SKILLS).translated("{own}/commands", &command::COMMON),
+        installed(Hooks, HOOKS_PAGE)
+            .hooks(SETTINGS, Json, Layout::Groups(&["hooks"]))
+            .with(note_on_windows),
+    ],
+    global: &[installed(Instructions, MEMORY).blocks(&["{own}/CLAUDE.md"]).following_imports()],
+    local: &[
+        also(Mcp).step(APPROVE).with(copilot::warn_of_hidden_servers),
+        installed(Instructions, MEMORY).reading(project_instructions).following_imports().note(
+            "A CLAUDE.md hides AGENTS.md unless it imports it. Older releases read only CLAUDE.md.",
+        ),
+    ],
+    hooks: Some(&HOOKS),
+    client: McpClient::text_only(|name| name == "claude-code"),
+    settings: &[PROJECT_SETTINGS[0], PROJECT_SETTINGS[1], "{config}/settings.json"],
+    settings_format: Json,
+    hook_switches: &[HookSwitch::OffIfTrue(&["disableAllHooks"])],
+    ..Table::PLAIN
+};
 
 pub struct Claude;
 
 impl AgentTarget for Claude {
-    fn id(&self) -> &'static str {
-        "claude"
-    }
-
-    fn name(&self) -> &'static str {
-        "Claude Code"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Claude Code 2.1.358, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("CLAUDE_CONFIG_DIR", ".claude")
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn detect(&self, site: &Site) -> Option<String> {
         site.sign_of(&["claude"], &[self.config_dir(site), user_file(site)])
     }
 
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let ours = site.lwc;
-        let folder = site.by_location(self.config_dir(site), site.root.join(".claude"));
-        let settings = folder.join("settings.json");
-        let hook =
-            json!({"type": "command", "command": ours.hook_command(self.id(), "SessionStart")});
-        let permission = permission(site);
-        let mcp = Surface::installed("https://code.claude.com/docs/en/mcp").servers(servers(site));
-        let instructions = Surface::installed("https://code.claude.com/docs/en/memory");
-        Surfaces::from([
-            (
-                Mcp,
-                match site.location {
-                    Location::Global => mcp,
-                    Location::Local => copilot::hidden_servers(site)
-                        .into_iter()
-                        .fold(mcp.step(APPROVE), Surface::step),
-                },
-            ),
-            (
-                Skills,
-                Surface::installed("https://code.claude.com/docs/en/skills")
-                    .reads(Reading::skills([folder.clone()]).keeping_one()),
-            ),
-            (
-                Instructions,
-                match site.location {
-                    Location::Global => instructions.reads(
-                        Reading::all([Source::block(folder.join("CLAUDE.md"))]).following_imports(),
-                    ),
-                    Location::Local => {
-                        instructions.reads(project_instructions(site).following_imports()).note(
-                            "A CLAUDE.md hides AGENTS.md unless it imports it. \
-                         Older releases read only CLAUDE.md.",
-                        )
-                    }
-                },
-            ),
-            (
-                Lifecycle,
-                Surface::installed("https://code.claude.com/docs/en/hooks").put(
-                    settings.clone(),
-                    Json.grouped_item(
-                        &["hooks", "SessionStart"],
-                        "hooks",
-                        &ours.hook_signature(self.id()),
-                        hook,
-                    ),
-                ),
-            ),
-            (
-                Permissions,
-                Surface::installed("https://code.claude.com/docs/en/permissions").put(
-                    settings,
-                    Json.item(&["permissions", "allow"], &permission, json!(permission)),
-                ),
-            ),
-            (
-                Rules,
-                Surface::installed("https://code.claude.com/docs/en/memory")
-                    .reads(rules(site, &folder)),
-            ),
-            (
-                Subagents,
-                Surface::installed("https://code.claude.com/docs/en/sub-agents")
-                    .translated(folder.join("agents"), &subagent::COMMON),
-            ),
-            (
-                Commands,
-                Surface::installed("https://code.claude.com/docs/en/skills")
-                    .translated(folder.join("commands"), &command::COMMON),
-            ),
-            (Hooks, team_hooks(site, &folder)),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&HOOKS)
-    }
-
     /// A plain `claude mcp add` puts a server there.
     fn private_servers(&self, site: &Site) -> Option<Servers> {
         let keys = ["projects", &project_key(site), "mcpServers"];
-        site.by_location(
-            None,
-            Some(Servers::new(self, site, user_file(site), Json, &keys, &DIALECT)),
-        )
+        site.is_project().then(|| Servers::new(self, site, user_file(site), Json, &keys, &DIALECT))
     }
 
     fn outside_limits(&self, site: &Site, server: &str) -> OutsideLimits {
-        let settings = settings(site);
+        let settings = TABLE.settings(site);
         let prefix = tool_rule(server, "");
         let whole = [prefix.trim_end_matches('_'), &format!("{prefix}*"), "mcp__*"];
         let toggled = site.setting(
@@ -194,7 +117,7 @@ impl AgentTarget for Claude {
         OutsideLimits {
             switched_off_in: settings
                 .listing(&["disabledMcpjsonServers"], &[server])
-                .filter(|_| site.location == Location::Local)
+                .filter(|_| site.is_project())
                 .or_else(|| settings.listing(&DENIALS, &whole))
                 .or_else(|| {
                     strings(&toggled)
@@ -206,21 +129,13 @@ impl AgentTarget for Claude {
         .denying(&denied, &prefix)
     }
 
-    fn client(&self) -> Option<McpClient> {
-        McpClient::text_only(|name| name == "claude-code")
-    }
-
     /// Cursor and Copilot run Claude Code's hooks beside their own. Only Copilot says `new`.
     fn wants_readiness(&self, call: &HookCall) -> bool {
         call.input["cursor_version"].is_null() && call.input["source"] != "new"
     }
 
-    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
-        Vec::from_iter(settings(site).hooks_off(&["disableAllHooks"], true))
-    }
-
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        let settings = settings(site);
+        let settings = TABLE.settings(site);
         let server = format!("mcp__{}", site.lwc.name);
         let rules = [&permission(site), &server, &format!("{server}__*"), "mcp__*"];
         let denied = settings.listing(&DENIALS, &rules).map(|file| {
@@ -236,8 +151,7 @@ impl AgentTarget for Claude {
         let has_only_blocks =
             |file: PathBuf| blocks_end(site, &file).is_some() && own_text(site, &file).is_empty();
         let above = site.root.ancestors().skip(1).map(|folder| folder.join("AGENTS.md"));
-        let is_new =
-            site.location == Location::Local && has_only_blocks(site.root.join("CLAUDE.md"));
+        let is_new = site.is_project() && has_only_blocks(site.root.join("CLAUDE.md"));
         let hidden = above.take_while(|_| is_new).filter(|file| site.exists(file));
         hidden.map(|file| format!(
             "The new CLAUDE.md keeps Claude Code from reading {}. Import that file in it, or create an \
@@ -248,7 +162,7 @@ impl AgentTarget for Claude {
     /// `mcp get` starts the one server, and only in a trusted folder, as the home folder is.
     fn inquiry(&self, site: &Site) -> Inquiry {
         let name = site.lwc.name;
-        if site.location == Location::Local && !servers(site).has_plain_entry(site) {
+        if site.is_project() && !servers(site).has_plain_entry(site) {
             return Inquiry::Skip(format!(
                 "asking would start `{name}` as the project's .mcp.json defines it, and that differs from what `{}` writes",
                 site.lwc.command
@@ -256,7 +170,7 @@ impl AgentTarget for Claude {
         }
         let sets_variables =
             |file: &&&str| site.setting(&site.root.join(file), Json, &["env"]).is_object();
-        if site.location == Location::Local
+        if site.is_project()
             && let Some(file) = PROJECT_SETTINGS.iter().find(sets_variables)
         {
             return Inquiry::Skip(format!(
@@ -268,14 +182,20 @@ impl AgentTarget for Claude {
     }
 }
 
-/// A folder's CLAUDE.md is read with the first file in that folder.
-fn rules(site: &Site, folder: &Path) -> Reading {
-    let in_folders = Source::new(site.root.into(), Form::InFolders(&["CLAUDE.md"])).if_present();
-    Reading::translated(folder.join("rules"), &rule::COMMON).and([in_folders]).following_imports()
+fn note_on_windows(site: &Site, hooks: Surface) -> Surface {
+    if site.environment.os == Os::Windows { hooks.note(HOOKS_ON_WINDOWS) } else { hooks }
 }
 
-fn settings<'a>(site: &'a Site<'a>) -> Layers<'a> {
-    Layers::new(site, Json, &PROJECT_SETTINGS, Claude.config_dir(site).join("settings.json"))
+fn allow_the_tool(site: &Site, permissions: Surface) -> Surface {
+    let rule = permission(site);
+    let item = Json.item(&["permissions", "allow"], &rule, json!(rule));
+    permissions.put(TABLE.path(site, SETTINGS), item)
+}
+
+/// A folder's CLAUDE.md is read with the first file in that folder.
+fn rules(site: &Site) -> Reading {
+    let in_folders = Source::new(site.root.into(), Form::InFolders(&["CLAUDE.md"])).if_present();
+    Reading::translated(TABLE.path(site, "{own}/rules"), &rule::COMMON).and([in_folders])
 }
 
 fn user_file(site: &Site) -> PathBuf {
@@ -283,10 +203,9 @@ fn user_file(site: &Site) -> PathBuf {
 }
 
 fn servers(site: &Site) -> Servers {
-    let file = site.by_location(user_file(site), site.root.join(".mcp.json"));
-    let folder = site.by_location(Claude.config_dir(site), site.root.join(".claude"));
+    let file = if site.is_project() { site.root.join(".mcp.json") } else { user_file(site) };
     let denials = DenyList {
-        path: folder.join("settings.json"),
+        path: TABLE.path(site, SETTINGS),
         format: Json,
         keys: &DENIALS,
         rule: tool_rule,
@@ -318,10 +237,10 @@ fn verdict(site: &Site, listing: &str) -> Verdict {
     };
     let said = format!("Claude Code says: {}", field(listing, "Issue:").unwrap_or(status));
     // Until the project's server is approved, Claude Code answers with the user's.
-    let stands_in = site.location == Location::Local && scope.starts_with("User");
+    let stands_in = site.is_project() && scope.starts_with("User");
     let obstacle = if stands_in || status.contains("Pending") || status.contains("not trusted") {
         Obstacle::approval("Claude Code waits for your approval of the server", APPROVE)
-    } else if !scope.starts_with(site.by_location("User", "Project")) {
+    } else if !scope.starts_with(if site.is_project() { "Project" } else { "User" }) {
         let fix = format!("See it with `claude mcp get {name}`, and remove it.");
         Obstacle::blocker(format!("another `{name}` server hides this one: {scope}"), fix)
     } else if status.ends_with(" Connected") {
@@ -361,7 +280,7 @@ fn hidden_from_above(site: &Site) -> Option<Obstacle> {
     let global = Claude.config_dir(site).join("CLAUDE.md");
     let has_text = |file: &PathBuf| *file != global && !site.text(file).is_empty();
     let here = |name: &str| site.root.join(name);
-    let relies_on_agents_md = site.location == Location::Local
+    let relies_on_agents_md = site.is_project()
         && blocks_end(site, &here("AGENTS.md")).is_some()
         && !site.exists(&here(IMPORTING_RULE))
         && !OWN_FILES.map(here).iter().any(has_text);

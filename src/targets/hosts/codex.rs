@@ -1,26 +1,13 @@
 //! Codex: the command line, the IDE extension and the app, which share one configuration.
 
-use std::path::{Path, PathBuf};
-
-use serde_json::{Value, json};
-
+use super::prelude::*;
 use crate::edit::plain_command;
-use crate::fragment::Format::{self, Json, Toml};
-use crate::fragment::Location;
-use crate::fragment::SurfaceKind::*;
 use crate::platform;
-use crate::targets::dialect::{Inheritance, Options, Scopes, Switch, Unit};
-use crate::targets::hooks::{self, HookDialect, Layout};
 use crate::targets::instructions::{cut_off, markdown_files, own_text};
-use crate::targets::layers::Layers;
 use crate::targets::listing::field;
-use crate::targets::tool_names::ToolNames;
-use crate::targets::translation::command;
-use crate::targets::translation::subagent::SubagentForm;
-use crate::targets::{
-    AgentTarget, Dialect, Inquiry, McpClient, Obstacle, Reading, Servers, Site, Source, Surface,
-    SurfaceMode, Surfaces, Verdict,
-};
+
+const SKILLS: &str = "https://learn.chatgpt.com/docs/build-skills";
+const HOOKS_PAGE: &str = "https://learn.chatgpt.com/docs/hooks";
 
 const TRUST_PROJECT: &str = "Start `codex` in the project and trust the folder.";
 
@@ -75,95 +62,59 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
-pub struct Codex;
-
-impl AgentTarget for Codex {
-    fn id(&self) -> &'static str {
-        "codex"
-    }
-
-    fn name(&self) -> &'static str {
-        "Codex"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Codex 0.177.3, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("CODEX_HOME", ".codex")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["codex"], &[self.config_dir(site)])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let ours = site.lwc;
-        let servers = Servers::new(
-            self,
-            site,
-            folder(site).join("config.toml"),
-            Toml,
-            &["mcp_servers"],
-            &DIALECT,
-        );
-        let hook = json!({"type": "command", "command": ours.hook_command(self.id(), EVENT)});
-        let mcp = Surface::installed("https://developers.openai.com/codex/config-reference")
-            .servers(servers.with_own_keys(json!({"omit_tools_from": ["deferred", "code_mode"]})))
+static TABLE: Table = Table {
+    id: "codex",
+    name: "Codex",
+    checked: "on Codex 0.177.3, in the acceptance",
+    config_dir: |site| site.folder("CODEX_HOME", ".codex"),
+    project_dir: ".codex",
+    programs: &["codex"],
+    both: &[
+        installed(Mcp, "https://developers.openai.com/codex/config-reference")
+            .servers("{own}/config.toml", Toml, &["mcp_servers"], &DIALECT)
+            .own_keys(|_| json!({"omit_tools_from": ["deferred", "code_mode"]}))
             .note(
                 "`omit_tools_from` keeps the tool out from behind tool search and scripts. It was \
                  confirmed on Codex itself, not in this page.",
-            );
-        let (hooks, format) = hooks_file(site);
-        Surfaces::from([
-            (Mcp, site.by_location(mcp.clone(), mcp.step(TRUST_PROJECT))),
-            (Skills, Surface::installed("https://learn.chatgpt.com/docs/build-skills")
-                .reads(Reading::skills([site.root.join(".agents")]).and([Source::skills(folder(site).join("skills")).never_relied_on()])).rejecting_byte_order_mark()),
-            (Instructions, Surface::installed(
-                "https://developers.openai.com/codex/guides/agents-md",
-            )
-            .reads(instructions(site))),
-            (Lifecycle, Surface { rejects_byte_order_mark: format == Json, ..Surface::installed("https://learn.chatgpt.com/docs/hooks") }
-                .put(
-                    hooks,
-                    format.grouped_item(
-                        &["hooks", EVENT],
-                        "hooks",
-                        &ours.hook_signature(self.id()),
-                        hook,
-                    ),
-                )
-                .note("Goes into config.toml where you keep hooks there: Codex warns of hooks in two files.")
-                .step(review_hook(site))),
-            (Permissions, Surface::new(SurfaceMode::NotApplicable)),
-            (Subagents, Surface::installed("https://developers.openai.com/codex/subagents").translated(folder(site).join("agents"), &SUBAGENTS)),
-            (Commands, Surface::installed("https://learn.chatgpt.com/docs/build-skills")
-                .translated(folder(site).join("skills"), &command::AS_SKILL)
-                .note("A command is a Skill that you call as `$NAME`, in a folder that few other hosts read.")),
-            (Hooks, Surface::installed("https://learn.chatgpt.com/docs/hooks")
-                .hooks(hooks::Hooks::new(self.id(), site, hooks_file(site), Layout::Groups(&["hooks"]), &HOOKS))
-                .step(REVIEW_HOOKS)),
-        ])
-    }
+            ),
+        installed(Skills, SKILLS).skills(&[".agents"]).rejecting_byte_order_mark(),
+        also(Skills).skills(&["{own}"]).never_relied_on(),
+        installed(Instructions, "https://developers.openai.com/codex/guides/agents-md")
+            .reading(instructions),
+        installed(Lifecycle, HOOKS_PAGE).with(own_hook).note(
+            "Goes into config.toml where you keep hooks there: Codex warns of hooks in two files.",
+        ),
+        NO_PERMISSION,
+        installed(Subagents, "https://developers.openai.com/codex/subagents")
+            .translated("{own}/agents", &SUBAGENTS),
+        installed(Commands, SKILLS).translated("{own}/skills", &command::AS_SKILL).note(
+            "A command is a Skill that you call as `$NAME`, in a folder that few other hosts read.",
+        ),
+        installed(Hooks, HOOKS_PAGE).with(team_hooks).step(REVIEW_HOOKS),
+    ],
+    local: &[also(Mcp).step(TRUST_PROJECT)],
+    hooks: Some(&HOOKS),
+    client: McpClient::text_only(|name| name == "codex-mcp-client"),
+    settings: &[".codex/config.toml", "{config}/config.toml"],
+    settings_format: Toml,
+    hook_switches: &[
+        HookSwitch::OffIfFalse(&["features", "hooks"]),
+        // The feature's older name.
+        HookSwitch::OffIfFalse(&["features", "codex_hooks"]),
+    ],
+    inquiry: Some(|site| Inquiry::mcp_get(site, "codex", verdict)),
+    ..Table::PLAIN
+};
 
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&HOOKS)
-    }
+pub struct Codex;
 
-    fn client(&self) -> Option<McpClient> {
-        McpClient::text_only(|name| name == "codex-mcp-client")
-    }
-
-    /// `codex_hooks` is the older name of the feature.
-    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
-        let settings = settings(site);
-        let is_off = |name| settings.hooks_off(&["features", name], false);
-        ["hooks", "codex_hooks"].into_iter().filter_map(is_off).collect()
+impl AgentTarget for Codex {
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        let untrusted = (site.location == Location::Local && !trusts_project(site))
+        let untrusted = (site.is_project() && !trusts_project(site))
             .then(|| Obstacle::approval("Codex does not trust the project yet", TRUST_PROJECT));
         [untrusted, hook_obstacle(site), team_hook_obstacle(site), cut_instructions(site)]
             .into_iter()
@@ -174,9 +125,8 @@ impl AgentTarget for Codex {
     /// The user's own settings may name a file to fall back to, which a committed install cannot know.
     fn warnings(&self, site: &Site) -> Vec<String> {
         let agents = site.root.join("AGENTS.md");
-        let is_new = site.location == Location::Local
-            && site.exists(&agents)
-            && own_text(site, &agents).is_empty();
+        let is_new =
+            site.is_project() && site.exists(&agents) && own_text(site, &agents).is_empty();
         let fallbacks = instructions(site)
             .sources
             .into_iter()
@@ -187,21 +137,18 @@ impl AgentTarget for Codex {
             format!("The new AGENTS.md hides {}, which your settings fall back to. Copy what Codex needs.", site.display(&file))
         }))
     }
-
-    /// `mcp get` shows what Codex made of its files, and starts nothing.
-    fn inquiry(&self, site: &Site) -> Inquiry {
-        let args = ["mcp", "get", site.lwc.name].map(String::from).into();
-        let folder = site.by_location(None, Some(site.root.into()));
-        Inquiry::Run { program: "codex", args, folder, read: verdict }
-    }
 }
 
-fn folder(site: &Site) -> PathBuf {
-    site.by_location(Codex.config_dir(site), site.root.join(".codex"))
+fn own_hook(site: &Site, lifecycle: Surface) -> Surface {
+    let (file, format) = hooks_file(site);
+    Surface { rejects_byte_order_mark: format == Json, ..lifecycle }
+        .put(file, hook::session_start(site, TABLE.id, format, &["hooks", EVENT]))
+        .step(review_hook(site))
 }
 
-fn settings<'a>(site: &'a Site<'a>) -> Layers<'a> {
-    Layers::new(site, Toml, &[".codex/config.toml"], Codex.config_dir(site).join("config.toml"))
+fn team_hooks(site: &Site, surface: Surface) -> Surface {
+    let layout = Layout::Groups(&["hooks"]);
+    surface.hooks(hooks::Hooks::new(TABLE.id, site, hooks_file(site), layout, &HOOKS))
 }
 
 fn review_hook(site: &Site) -> String {
@@ -211,11 +158,13 @@ fn review_hook(site: &Site) -> String {
 /// Codex passes over a blank override in its own folder, where our block would then hide
 /// `AGENTS.md`, but not in a project.
 fn instructions(site: &Site) -> Reading {
-    let folder = site.by_location(Codex.config_dir(site), site.root.into());
+    let folder = TABLE.path(site, "{top}");
     let personal = Some(folder.join("AGENTS.override.md"))
-        .filter(|file| site.location == Location::Local || !site.text(file).trim().is_empty());
-    let fallbacks =
-        site.by_location(Value::Null, settings(site).get(&["project_doc_fallback_filenames"]));
+        .filter(|file| site.is_project() || !site.text(file).trim().is_empty());
+    let fallbacks = match site.is_project() {
+        true => TABLE.settings(site).get(&["project_doc_fallback_filenames"]),
+        false => Value::Null,
+    };
     let if_present = |file| Source::block(file).if_present();
     let sources =
         personal.map(if_present).into_iter().chain([Source::block(folder.join("AGENTS.md"))]);
@@ -231,8 +180,8 @@ fn hooks_file(site: &Site) -> (PathBuf, Format) {
         let mut hooks = groups.flatten().filter_map(|group| group["hooks"].as_array()).flatten();
         hooks.any(|hook| !is_our_hook(site, hook))
     };
-    let (json, toml) =
-        ((folder(site).join("hooks.json"), Json), (folder(site).join("config.toml"), Toml));
+    let json = (TABLE.path(site, "{own}/hooks.json"), Json);
+    let toml = (TABLE.path(site, "{own}/config.toml"), Toml);
     if has_users_hooks(&toml) && !has_users_hooks(&json) { toml } else { json }
 }
 
@@ -314,9 +263,9 @@ fn team_hook_obstacle(site: &Site) -> Option<Obstacle> {
 }
 
 fn cut_instructions(site: &Site) -> Option<Obstacle> {
-    let limit = settings(site).get(&["project_doc_max_bytes"]).as_u64().unwrap_or(32 * 1024);
+    let limit = TABLE.settings(site).get(&["project_doc_max_bytes"]).as_u64().unwrap_or(32 * 1024);
     let fix = "Move the block up, or raise `project_doc_max_bytes`.";
-    cut_off(site, &instructions(site), limit, fix).filter(|_| site.location == Location::Local)
+    cut_off(site, &instructions(site), limit, fix).filter(|_| site.is_project())
 }
 
 fn verdict(site: &Site, listing: &str) -> Verdict {
@@ -326,7 +275,7 @@ fn verdict(site: &Site, listing: &str) -> Verdict {
     } else if let Some(reason) = field(listing, &format!("{name} (disabled")) {
         let cause = format!("Codex has the server switched off{}", reason.trim_end_matches(')'));
         Obstacle::blocker(cause, format!("Remove `enabled = false` from `mcp_servers.{name}`."))
-    } else if site.location == Location::Local && !trusts_project(site) {
+    } else if site.is_project() && !trusts_project(site) {
         Obstacle::approval("Codex does not trust the project yet", TRUST_PROJECT)
     } else if let Some(error) = field(listing, "Error:") {
         Obstacle::blocker(format!("Codex says: {error}"), "Run `codex mcp list` for the details.")

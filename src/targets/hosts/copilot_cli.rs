@@ -1,22 +1,8 @@
 //! GitHub Copilot CLI.
 
-use std::path::PathBuf;
-
-use serde_json::json;
-
-use crate::fragment::Format::{Json, Jsonc};
-use crate::fragment::Location;
-use crate::fragment::SurfaceKind::*;
-use crate::package::server::Field;
+use super::prelude::*;
 use crate::targets::copilot::{self, OVERVIEW};
-use crate::targets::dialect::{Inheritance, Options, Spelling, Unit};
-use crate::targets::hooks::HookDialect;
-use crate::targets::layers::Layers;
 use crate::targets::listing::field;
-use crate::targets::{
-    AgentTarget, Dialect, HookCall, Inquiry, McpClient, Obstacle, Reading, Servers, Site, Source,
-    Surface, SurfaceMode, Surfaces, Verdict,
-};
 
 const MCP: &str =
     "https://docs.github.com/en/copilot/how-tos/copilot-cli/customize-copilot/add-mcp-servers";
@@ -41,116 +27,63 @@ const DIALECT: Dialect = Dialect {
     ..Dialect::TYPED
 };
 
+static TABLE: Table = Table {
+    id: "copilot-cli",
+    name: "Copilot CLI",
+    checked: "on Copilot CLI 1.0.102, in the acceptance",
+    config_dir: |site| site.folder("COPILOT_HOME", ".copilot"),
+    project_dir: ".github",
+    programs: &["copilot"],
+    // The folder alone is no sign: Copilot in the editors keeps its Skills there too.
+    traces: &["{config}/config.json", "{config}/settings.json", "{config}/mcp-config.json"],
+    both: &[
+        installed(Skills, OVERVIEW).skills(&["{own}", ".agents"]).keeping_one(),
+        installed(Instructions, INSTRUCTIONS)
+            .blocks(&["{own}/copilot-instructions.md"])
+            .following_imports()
+            .note("Of files that are the same to the byte, Copilot CLI reads one."),
+        installed(Lifecycle, HOOKS).rejecting_byte_order_mark().with(|site, surface| {
+            copilot::put_hook(surface, site, &TABLE.path(site, "{own}"), TABLE.id, "sessionStart")
+        }),
+        user_managed(Permissions).source(PERMISSIONS).step(
+            "If it asks before `{tool}`, approve it for good, or start it with:\n\
+             copilot --allow-tool \"{name}({tool})\"",
+        ),
+        installed(Rules, INSTRUCTIONS).translated("{own}/instructions", &copilot::RULES),
+        installed(Subagents, OVERVIEW).translated("{own}/agents", &copilot::SUBAGENTS),
+        installed(Hooks, HOOKS)
+            .rejecting_byte_order_mark()
+            .with(|site, surface| surface.hooks(team_hooks(site))),
+    ],
+    global: &[installed(Mcp, MCP)
+        .servers("{own}/mcp-config.json", Jsonc, &["mcpServers"], &DIALECT)
+        .own_keys(|_| json!({"tools": ["*"], "deferTools": "never"}))],
+    local: &[
+        installed(Mcp, MCP).with(project_servers).rejecting_byte_order_mark().step(TRUST),
+        also(Instructions).blocks(&["AGENTS.md", "CLAUDE.md", "GEMINI.md"]),
+        copilot::CLAUDES_SKILLS,
+        copilot::CLAUDES_RULES,
+        copilot::CLAUDES_SUBAGENTS,
+    ],
+    hooks: Some(&copilot::HOOKS),
+    reply: |_, readiness| hook::under_key("additionalContext", readiness),
+    client: McpClient::text_only(|name| name == "copilot-cli"),
+    settings: &[
+        ".github/copilot/settings.local.json",
+        ".github/copilot/settings.json",
+        ".claude/settings.local.json",
+        ".claude/settings.json",
+        "{config}/settings.json",
+    ],
+    inquiry: Some(|site| Inquiry::mcp_get(site, "copilot", verdict)),
+    ..Table::PLAIN
+};
+
 pub struct CopilotCli;
 
 impl AgentTarget for CopilotCli {
-    fn id(&self) -> &'static str {
-        "copilot-cli"
-    }
-
-    fn name(&self) -> &'static str {
-        "Copilot CLI"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Copilot CLI 1.0.102, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("COPILOT_HOME", ".copilot")
-    }
-
-    /// The folder alone is no sign: Copilot in the editors keeps its skills there too.
-    fn detect(&self, site: &Site) -> Option<String> {
-        let own = ["config.json", "settings.json", "mcp-config.json"];
-        site.sign_of(&["copilot"], &own.map(|name| self.config_dir(site).join(name)))
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let ours = site.lwc;
-        let folder = site.by_location(self.config_dir(site), site.root.join(".github"));
-        let shared = site.by_location(&[][..], &["AGENTS.md", "CLAUDE.md", "GEMINI.md"]);
-        let shared = shared.iter().map(|name| site.root.join(name));
-        let instructions = [folder.join("copilot-instructions.md")].into_iter().chain(shared);
-        Surfaces::from([
-            (
-                Mcp,
-                match site.location {
-                    Location::Global => user_server(site),
-                    Location::Local => project_server(site),
-                },
-            ),
-            (
-                Skills,
-                Surface::installed(OVERVIEW)
-                    .reads(copilot::skills(site, folder.clone()).keeping_one()),
-            ),
-            (
-                Instructions,
-                Surface::installed(INSTRUCTIONS)
-                    .reads(Reading::all(instructions.map(Source::block)).following_imports())
-                    .note("Of files that are the same to the byte, Copilot CLI reads one."),
-            ),
-            (
-                Lifecycle,
-                copilot::put_hook(
-                    Surface::installed(HOOKS).rejecting_byte_order_mark(),
-                    site,
-                    &folder,
-                    self.id(),
-                    "sessionStart",
-                ),
-            ),
-            (
-                Permissions,
-                Surface::new(SurfaceMode::UserManaged).source(PERMISSIONS).step(format!(
-                    "If it asks before `{tool}`, approve it for good, or start it with:\n\
-                 copilot --allow-tool \"{name}({tool})\"",
-                    name = ours.name,
-                    tool = ours.tool
-                )),
-            ),
-            (Rules, Surface::installed(INSTRUCTIONS).reads(copilot::rules(site, &folder))),
-            (Subagents, Surface::installed(OVERVIEW).reads(copilot::subagents(site, &folder))),
-            (
-                Hooks,
-                Surface::installed(HOOKS)
-                    .rejecting_byte_order_mark()
-                    .hooks(copilot::hooks(site, &folder)),
-            ),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&copilot::HOOKS)
-    }
-
-    fn client(&self) -> Option<McpClient> {
-        McpClient::text_only(|name| name == "copilot-cli")
-    }
-
-    fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
-        readiness.map_or(json!({}), |text| json!({"additionalContext": text})).to_string()
-    }
-
-    /// It obeys Claude Code's switch in a project too, and each file of hooks has one of its own.
-    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
-        const SWITCH: &str = "disableAllHooks";
-        let project = [
-            ".github/copilot/settings.local.json",
-            ".github/copilot/settings.json",
-            ".claude/settings.local.json",
-            ".claude/settings.json",
-        ];
-        let settings =
-            Layers::new(site, Jsonc, &project, self.config_dir(site).join("settings.json"));
-        let folder = site.by_location(self.config_dir(site), site.root.join(".github"));
-        let hooks = Layers::new(site, Jsonc, &[], copilot::hooks(site, &folder).path);
-        [settings, hooks].iter().filter_map(|files| files.hooks_off(&[SWITCH], true)).collect()
-    }
-
-    fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        self.guard_switches(site)
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn files_not_taken(&self, site: &Site) -> Vec<(PathBuf, &'static str)> {
@@ -158,38 +91,27 @@ impl AgentTarget for CopilotCli {
         Vec::from_iter(site.exists(&site.root.join(".mcp.json")).then_some(hidden))
     }
 
-    /// `mcp get` shows what Copilot CLI made of its files, and starts nothing.
-    fn inquiry(&self, site: &Site) -> Inquiry {
-        let args = ["mcp", "get", site.lwc.name].map(String::from).into();
-        let folder = site.by_location(None, Some(site.root.into()));
-        Inquiry::Run { program: "copilot", args, folder, read: verdict }
+    /// Each file of hooks has the switch too, for its own hooks.
+    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
+        let layers = [TABLE.settings(site), Layers::new(site, Jsonc, [team_hooks(site).path])];
+        layers.iter().filter_map(|files| files.hooks_off(&["disableAllHooks"], true)).collect()
     }
 }
 
-fn user_server(site: &Site) -> Surface {
-    let file = CopilotCli.config_dir(site).join("mcp-config.json");
-    let servers = Servers::new(&CopilotCli, site, file, Jsonc, &["mcpServers"], &DIALECT);
-    Surface::installed(MCP)
-        .servers(servers.with_own_keys(json!({"tools": ["*"], "deferTools": "never"})))
+fn team_hooks(site: &Site) -> hooks::Hooks {
+    copilot::hooks(site, &TABLE.path(site, "{own}"))
 }
 
 /// `.mcp.json` hides `.github/mcp.json`. It is Claude Code's file too, so the entry is the same.
-fn project_server(site: &Site) -> Surface {
+fn project_servers(site: &Site, mcp: Surface) -> Surface {
     let shared = Some(site.root.join(".mcp.json")).filter(|file| site.exists(file));
     let file = shared.unwrap_or_else(|| site.root.join(".github/mcp.json"));
     // Servers may stand at the top level, where adding `mcpServers` would hide them.
     let top = site.setting(&file, Json, &[]);
     let is_bare = top["mcpServers"].is_null() && copilot::server_names(&top).next().is_some();
-    let servers = Servers::new(
-        &CopilotCli,
-        site,
-        file,
-        Json,
-        if is_bare { &[] } else { &["mcpServers"] },
-        &DIALECT,
-    );
-    let surface = Surface::installed(MCP).rejecting_byte_order_mark().step(TRUST);
-    surface.servers(servers.with_own_keys(copilot::shared_entry_keys()))
+    let keys: &[&str] = if is_bare { &[] } else { &["mcpServers"] };
+    let servers = Servers::new(&TABLE, site, file, Json, keys, &DIALECT);
+    mcp.servers(servers.with_own_keys(copilot::shared_entry_keys()))
 }
 
 fn verdict(site: &Site, listing: &str) -> Verdict {
@@ -199,10 +121,10 @@ fn verdict(site: &Site, listing: &str) -> Verdict {
     let (status, error) = (field(listing, "Status:"), field(listing, "Error:"));
     let obstacle = match (status, error) {
         (None, None) => return Verdict::Unreadable,
-        _ if site.location == Location::Local && !in_project && !listing.contains("malformed") => {
+        _ if site.is_project() && !in_project && !listing.contains("malformed") => {
             Obstacle::approval("Copilot CLI does not trust the folder yet", TRUST)
         }
-        (Some("Enabled"), _) if in_project == (site.location == Location::Local) => {
+        (Some("Enabled"), _) if in_project == site.is_project() => {
             return Verdict::Loaded;
         }
         (Some("Disabled"), _) => Obstacle::blocker(

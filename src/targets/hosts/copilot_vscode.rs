@@ -1,23 +1,14 @@
 //! GitHub Copilot in Visual Studio Code.
 
-use std::path::PathBuf;
-
-use crate::fragment::Format::Jsonc;
-use crate::fragment::SurfaceKind::*;
-use crate::package::server::Field;
-use crate::targets::dialect::{Options, Spelling};
-use crate::targets::layers::Layers;
-use crate::targets::translation::command::CommandForm;
-use crate::targets::{
-    AgentTarget, Dialect, McpClient, Obstacle, Reading, Servers, Site, Source, Surface,
-    SurfaceMode, Surfaces, copilot,
-};
+use super::prelude::*;
+use crate::targets::copilot;
 
 const MCP: &str = "https://code.visualstudio.com/docs/agent-customization/mcp-servers";
 const SKILLS: &str = "https://code.visualstudio.com/docs/agent-customization/agent-skills";
 const INSTRUCTIONS: &str =
     "https://code.visualstudio.com/docs/agent-customization/custom-instructions";
 const HOOKS: &str = "https://code.visualstudio.com/docs/agent-customization/hooks";
+const AGENTS: &str = "https://code.visualstudio.com/docs/agent-customization/custom-agents";
 const APPROVALS: &str = "https://code.visualstudio.com/docs/agents/approvals";
 
 const DIALECT: Dialect = Dialect {
@@ -39,115 +30,87 @@ static PROMPT_FILES: CommandForm = CommandForm {
     ..CommandForm::MARKDOWN
 };
 
+static TABLE: Table = Table {
+    id: "copilot-vscode",
+    name: "Copilot in VS Code",
+    checked: "docs and the code of VS Code 1.139.1, which once, in a browser, listed and started a project's server; not with a model",
+    config_dir: |site| site.platform_config().join("Code/User"),
+    project_dir: ".vscode",
+    programs: &["code"],
+    // The folder alone is no sign: an extension's settings go there too.
+    traces: &["{config}/globalStorage", "{config}/mcp.json", ".vscode"],
+    both: &[
+        installed(Mcp, MCP)
+            .servers("{own}/mcp.json", Jsonc, &["servers"], &DIALECT)
+            .step("When asked, trust each server that lwc added."),
+        in_mode(Lifecycle, SurfaceMode::ConfiguredPreview)
+            .source(HOOKS)
+            .with(|site, surface| {
+                copilot::put_hook(surface, site, &folder(site), TABLE.id, "SessionStart")
+            })
+            .note(
+                "The hook answers in the form of VS Code's own harness. Its Copilot harness runs \
+                 Copilot CLI's engine, whose form the hook of `copilot-cli` has.",
+            ),
+        user_managed(Permissions)
+            .source(APPROVALS)
+            .step("If it asks before `{tool}`, allow it under `Chat: Manage Tool Approval`."),
+        in_mode(Hooks, SurfaceMode::ConfiguredPreview)
+            .source(HOOKS)
+            .with(|site, surface| surface.hooks(copilot::hooks(site, &folder(site)))),
+    ],
+    global: &[
+        also(Mcp).note("Only VS Code's default profile gets it."),
+        installed(Skills, SKILLS).skills(&[".copilot", ".agents"]),
+        installed(Instructions, INSTRUCTIONS)
+            .blocks(&[".copilot/copilot-instructions.md", ".claude/CLAUDE.md"]),
+        installed(Rules, INSTRUCTIONS).translated(".copilot/instructions", &copilot::RULES),
+        installed(Subagents, AGENTS).translated(".copilot/agents", &copilot::SUBAGENTS),
+        installed(Commands, SKILLS).translated(".copilot/prompts", &PROMPT_FILES).if_present(),
+    ],
+    local: &[
+        also(Mcp).also_loading(&[".mcp.json"]),
+        installed(Skills, SKILLS).skills(&[".github", ".agents"]),
+        installed(Instructions, INSTRUCTIONS).blocks(&[
+            ".github/copilot-instructions.md",
+            "AGENTS.md",
+            "CLAUDE.md",
+            ".claude/CLAUDE.md",
+        ]),
+        installed(Rules, INSTRUCTIONS).translated(".github/instructions", &copilot::RULES),
+        installed(Subagents, AGENTS).translated(".github/agents", &copilot::SUBAGENTS),
+        installed(Commands, SKILLS).translated(".github/prompts", &PROMPT_FILES).if_present(),
+        copilot::CLAUDES_SKILLS,
+        copilot::CLAUDES_RULES,
+        copilot::CLAUDES_SUBAGENTS,
+    ],
+    // It drops the text if there is a structure, and diverts a long result to a file.
+    client: Some(McpClient { matches: is_an_edition, text_only: true, max_chars: Some(8_192) }),
+    settings: &[".vscode/settings.json", "{config}/settings.json"],
+    hook_switches: &[
+        HookSwitch::OffIfFalse(&["chat.useHooks"]),
+        HookSwitch::OffIfFalse(&["chat.hookFilesLocations", ".github/hooks"]),
+    ],
+    ..Table::PLAIN
+};
+
 pub struct CopilotVscode;
 
 impl AgentTarget for CopilotVscode {
-    fn id(&self) -> &'static str {
-        "copilot-vscode"
-    }
-
-    fn name(&self) -> &'static str {
-        "Copilot in VS Code"
-    }
-
-    fn checked(&self) -> &'static str {
-        "docs and the code of VS Code 1.139.1, which once, in a browser, listed and started a project's server; not with a model"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.platform_config().join("Code/User")
-    }
-
-    /// The folder alone is no sign: an extension's settings go there too.
-    fn detect(&self, site: &Site) -> Option<String> {
-        let own = ["globalStorage", "mcp.json"].map(|name| self.config_dir(site).join(name));
-        site.sign_of(&["code"], &own).or_else(|| site.sign_of(&[], &[site.home.join(".vscode")]))
-    }
-
-    /// It drops the text if there is a structure, and diverts a long result to a file.
-    fn client(&self) -> Option<McpClient> {
-        let matches = |name: &str| {
-            ["Visual Studio Code", "Code - OSS", "VSCodium"]
-                .iter()
-                .any(|edition| name.starts_with(edition))
-        };
-        Some(McpClient { matches, text_only: true, max_chars: Some(8_192) })
-    }
-
-    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
-        let user = self.config_dir(site).join("settings.json");
-        let settings = Layers::new(site, Jsonc, &[".vscode/settings.json"], user);
-        let switches: [&[&str]; 2] =
-            [&["chat.useHooks"], &["chat.hookFilesLocations", ".github/hooks"]];
-        switches.iter().filter_map(|keys| settings.hooks_off(keys, false)).collect()
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn files_not_taken(&self, site: &Site) -> Vec<(PathBuf, &'static str)> {
         vec![(site.root.join(".github/chatmodes"), "it is an earlier form of .github/agents")]
     }
+}
 
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let ours = site.lwc;
-        let folder = site.root.join(site.by_location(".copilot", ".github"));
-        let servers =
-            site.by_location(self.config_dir(site), site.root.join(".vscode")).join("mcp.json");
-        let shared = site.by_location(
-            &[".claude/CLAUDE.md"][..],
-            &["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"],
-        );
-        let shared = shared.iter().map(|name| site.root.join(name));
-        let instructions = [folder.join("copilot-instructions.md")].into_iter().chain(shared);
-        let mcp = Surface::installed(MCP)
-            .servers(
-                Servers::new(self, site, servers, Jsonc, &["servers"], &DIALECT)
-                    .also_loading(site.by_location(None, Some(site.root.join(".mcp.json")))),
-            )
-            .step("When asked, trust each server that lwc added.");
-        let hooks = Surface::new(SurfaceMode::ConfiguredPreview).source(HOOKS).note(
-            "The hook answers in the form of VS Code's own harness. Its Copilot harness runs \
-             Copilot CLI's engine, whose form the hook of `copilot-cli` has.",
-        );
-        Surfaces::from([
-            (
-                Mcp,
-                site.by_location(mcp.clone().note("Only VS Code's default profile gets it."), mcp),
-            ),
-            (Skills, Surface::installed(SKILLS).reads(copilot::skills(site, folder.clone()))),
-            (
-                Instructions,
-                Surface::installed(INSTRUCTIONS)
-                    .reads(Reading::all(instructions.map(Source::block))),
-            ),
-            (Lifecycle, copilot::put_hook(hooks, site, &folder, self.id(), "SessionStart")),
-            (
-                Permissions,
-                Surface::new(SurfaceMode::UserManaged).source(APPROVALS).step(format!(
-                    "If it asks before `{}`, allow it under `Chat: Manage Tool Approval`.",
-                    ours.tool
-                )),
-            ),
-            (Rules, Surface::installed(INSTRUCTIONS).reads(copilot::rules(site, &folder))),
-            (
-                Subagents,
-                Surface::installed(
-                    "https://code.visualstudio.com/docs/agent-customization/custom-agents",
-                )
-                .reads(copilot::subagents(site, &folder)),
-            ),
-            (
-                Commands,
-                Surface::installed(SKILLS).reads(Reading::all([Source::translated(
-                    folder.join("prompts"),
-                    &PROMPT_FILES,
-                )
-                .if_present()])),
-            ),
-            (
-                Hooks,
-                Surface::new(SurfaceMode::ConfiguredPreview)
-                    .source(HOOKS)
-                    .hooks(copilot::hooks(site, &folder)),
-            ),
-        ])
-    }
+/// Copilot's own folder, which is not the editor's.
+fn folder(site: &Site) -> PathBuf {
+    site.root.join(if site.is_project() { ".github" } else { ".copilot" })
+}
+
+fn is_an_edition(client: &str) -> bool {
+    ["Visual Studio Code", "Code - OSS", "VSCodium"].iter().any(|name| client.starts_with(name))
 }

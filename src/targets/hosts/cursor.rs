@@ -1,30 +1,11 @@
 //! Cursor: the editor and its command-line agent.
 
-use std::path::PathBuf;
+use super::prelude::*;
+use crate::targets::hooks::AlsoRuns;
+use crate::targets::servers::in_the_workspace;
 
-use serde_json::json;
-
-use crate::fragment::Format::Jsonc;
-use crate::fragment::Location;
-use crate::fragment::SurfaceKind::*;
-use crate::package::hook::Event;
-use crate::package::server::Field;
-use crate::targets::Form;
-use crate::targets::dialect::{Options, Scopes, Spelling};
-use crate::targets::hooks::reply::{Outcome, Reply};
-use crate::targets::hooks::{self, AlsoRuns, HookDialect, Layout};
-use crate::targets::layers::Layers;
-use crate::targets::server_switch::OutsideLimits;
-use crate::targets::tool_names::ToolNames;
-use crate::targets::translation::command::CommandForm;
-use crate::targets::translation::rule::{Globs, RuleForm};
-use crate::targets::translation::subagent;
-use crate::targets::translation::subagent::SubagentForm;
-use crate::targets::{
-    AgentTarget, Dialect, HookCall, Inquiry, Obstacle, Reading, Servers, Site, Source, Surface,
-    SurfaceMode, Surfaces,
-};
-
+const SKILLS: &str = "https://cursor.com/docs/context/skills";
+const HOOKS_PAGE: &str = "https://cursor.com/docs/hooks";
 const RULES: &str = "https://cursor.com/docs/rules";
 
 const DIALECT: Dialect = Dialect {
@@ -94,132 +75,67 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+static TABLE: Table = Table {
+    id: "cursor",
+    name: "Cursor",
+    checked: "docs, and once with the config loaders of `cursor-sdk` 1.1.0; not on Cursor",
+    config_dir: |site| site.home.join(".cursor"),
+    project_dir: ".cursor",
+    programs: &["cursor", "cursor-agent"],
+    both: &[
+        installed(Mcp, "https://cursor.com/docs/mcp")
+            .servers("{own}/mcp.json", Jsonc, &["mcpServers"], &DIALECT)
+            // The editor may start a server in the home folder.
+            .own_keys(in_the_workspace),
+        installed(Skills, SKILLS).skills(&["{own}", ".agents", ".claude"]),
+        installed(Lifecycle, HOOKS_PAGE).with(own_hook).note(
+            "A global and a local hook both run. Claude Code's hook, which Cursor can load too, \
+             stays silent there. Cloud agents run no `sessionStart` hook.",
+        ),
+        NO_PERMISSION,
+        installed(Subagents, "https://cursor.com/docs/subagents")
+            .translated("{own}/agents", &SUBAGENTS)
+            .keeping_one(),
+        also(Subagents).translated(".claude/agents", &subagent::COMMON).never_relied_on(),
+        installed(Commands, SKILLS).translated("{own}/commands", &COMMANDS).if_present(),
+        installed(Hooks, HOOKS_PAGE).with(team_hooks),
+    ],
+    global: &[
+        user_managed(Instructions)
+            .source(RULES)
+            .with(paste_instructions)
+            .note("Cursor keeps User Rules in its settings, not in a file."),
+        unsupported(Rules).source(RULES),
+    ],
+    local: &[
+        also(Mcp).step(
+            "Trust the workspace in Cursor, and switch on each server that lwc added in its MCP \
+             settings (in a terminal: `cursor-agent mcp enable {name}`).",
+        ),
+        installed(Instructions, RULES)
+            .rule_file("{own}/rules", "mdc", "alwaysApply: true")
+            .note("Cursor reads `CLAUDE.md` only while its third-party files are on."),
+        also(Instructions).blocks(&["AGENTS.md"]),
+        also(Instructions).blocks(&["CLAUDE.md"]).never_relied_on(),
+        installed(Rules, RULES).translated("{own}/rules", &RULE_FILES),
+        also(Rules)
+            .reading(|site| {
+                Reading::all([Source::new(site.root.into(), Form::InFolders(&["AGENTS.md"]))])
+            })
+            .if_present(),
+    ],
+    hooks: Some(&HOOKS),
+    reply: |_, readiness| hook::under_key("additional_context", readiness),
+    settings: &[".cursor/cli.json", "{config}/cli-config.json"],
+    inquiry: Some(|_| Inquiry::Skip("run `cursor-agent mcp list` to see Cursor's servers".into())),
+    ..Table::PLAIN
+};
+
 pub struct Cursor;
 
 impl AgentTarget for Cursor {
-    fn id(&self) -> &'static str {
-        "cursor"
-    }
-
-    fn name(&self) -> &'static str {
-        "Cursor"
-    }
-
-    fn checked(&self) -> &'static str {
-        "docs, and once with the config loaders of `cursor-sdk` 1.1.0; not on Cursor"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.home.join(".cursor")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["cursor", "cursor-agent"], &[self.config_dir(site)])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let ours = site.lwc;
-        let folder = site.root.join(".cursor");
-        // The editor may start a server in the home folder.
-        let args = [ours.server_args, &["--path", "${workspaceFolder}"]].concat();
-        let servers =
-            Servers::new(self, site, folder.join("mcp.json"), Jsonc, &["mcpServers"], &DIALECT);
-        let mcp = Surface::installed("https://cursor.com/docs/mcp")
-            .servers(servers.with_own_keys(json!({"args": args})));
-        let approve = format!(
-            "Trust the workspace in Cursor, and switch on each server that lwc added in its MCP \
-             settings (in a terminal: `cursor-agent mcp enable {}`).",
-            ours.name
-        );
-        let hook = json!({"command": ours.hook_command(self.id(), "sessionStart")});
-        Surfaces::from([
-            (Mcp, site.by_location(mcp.clone(), mcp.step(approve))),
-            (
-                Skills,
-                Surface::installed("https://cursor.com/docs/context/skills").reads(
-                    Reading::skills(
-                        [".cursor", ".agents", ".claude"].map(|name| site.root.join(name)),
-                    ),
-                ),
-            ),
-            (
-                Instructions,
-                site.by_location(
-                    Surface::new(SurfaceMode::UserManaged)
-                        .source(RULES)
-                        .note("Cursor keeps User Rules in its settings, not in a file.")
-                        .step(format!(
-                            "In Cursor, open Customize > Rules and add this as a User Rule:\n{}",
-                            ours.instructions.trim_end()
-                        )),
-                    Surface::installed(RULES)
-                        .reads(Reading::all([
-                            Source::rules(folder.join("rules"), "mdc", "alwaysApply: true"),
-                            Source::block(site.root.join("AGENTS.md")),
-                            Source::block(site.root.join("CLAUDE.md")).never_relied_on(),
-                        ]))
-                        .note("Cursor reads `CLAUDE.md` only while its third-party files are on."),
-                ),
-            ),
-            (
-                Lifecycle,
-                Surface::installed("https://cursor.com/docs/hooks")
-                    .put(folder.join("hooks.json"), Jsonc.required(&["version"], json!(1)))
-                    .put(
-                        folder.join("hooks.json"),
-                        Jsonc.item(
-                            &["hooks", "sessionStart"],
-                            &ours.hook_signature(self.id()),
-                            hook,
-                        ),
-                    )
-                    .note(
-                        "A global and a local hook both run. Claude Code's hook, which Cursor can \
-                     load too, stays silent there. Cloud agents run no `sessionStart` hook.",
-                    ),
-            ),
-            (Permissions, Surface::new(SurfaceMode::NotApplicable)),
-            (
-                Rules,
-                site.by_location(
-                    Surface::new(SurfaceMode::Unsupported).source(RULES),
-                    Surface::installed(RULES).reads(
-                        Reading::translated(folder.join("rules"), &RULE_FILES).and([Source::new(
-                            site.root.into(),
-                            Form::InFolders(&["AGENTS.md"]),
-                        )
-                        .if_present()]),
-                    ),
-                ),
-            ),
-            (
-                Subagents,
-                Surface::installed("https://cursor.com/docs/subagents").reads(
-                    Reading::translated(folder.join("agents"), &SUBAGENTS)
-                        .and([Source::translated(
-                            site.root.join(".claude/agents"),
-                            &subagent::COMMON,
-                        )
-                        .never_relied_on()])
-                        .keeping_one(),
-                ),
-            ),
-            (
-                Commands,
-                Surface::installed("https://cursor.com/docs/context/skills").reads(Reading::all([
-                    Source::translated(folder.join("commands"), &COMMANDS).if_present(),
-                ])),
-            ),
-            (Hooks, Surface::installed("https://cursor.com/docs/hooks").hooks(team_hooks(site))),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&HOOKS)
-    }
-
-    fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
-        readiness.map_or(json!({}), |text| json!({"additional_context": text})).to_string()
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     /// A global hook runs in `~/.cursor`, so the working directory says nothing.
@@ -230,8 +146,7 @@ impl AgentTarget for Cursor {
 
     /// The command line's rules, such as `Mcp(db:drop)`.
     fn outside_limits(&self, site: &Site, server: &str) -> OutsideLimits {
-        let user = self.config_dir(site).join("cli-config.json");
-        let settings = Layers::new(site, Jsonc, &[".cursor/cli.json"], user);
+        let settings = TABLE.settings(site);
         let of_a_server =
             |rule: &String| Some(rule.strip_prefix("Mcp(")?.strip_suffix(')')?.into());
         let denials: Vec<_> =
@@ -243,7 +158,7 @@ impl AgentTarget for Cursor {
         let folder = site.root.join(".cursor");
         let links = [folder.join("hooks.json"), folder]
             .into_iter()
-            .filter(|path| site.location == Location::Local && path.is_symlink());
+            .filter(|path| site.is_project() && path.is_symlink());
         let refused = |link: PathBuf| {
             let link = site.display(&link);
             Obstacle::blocker(
@@ -253,19 +168,29 @@ impl AgentTarget for Cursor {
         };
         links.map(refused).collect()
     }
+}
 
-    fn inquiry(&self, _site: &Site) -> Inquiry {
-        Inquiry::Skip("run `cursor-agent mcp list` to see Cursor's servers".into())
-    }
+fn own_hook(site: &Site, lifecycle: Surface) -> Surface {
+    let (ours, file) = (site.lwc, TABLE.path(site, "{own}/hooks.json"));
+    let hook = json!({"command": ours.hook_command(TABLE.id, "sessionStart")});
+    lifecycle
+        .put(file.clone(), Jsonc.required(&["version"], json!(1)))
+        .put(file, Jsonc.item(&["hooks", "sessionStart"], &ours.hook_signature(TABLE.id), hook))
+}
+
+fn paste_instructions(site: &Site, instructions: Surface) -> Surface {
+    let text = site.lwc.instructions.trim_end();
+    instructions
+        .step(format!("In Cursor, open Customize > Rules and add this as a User Rule:\n{text}"))
 }
 
 /// Cursor runs Claude Code's hooks too, while its third-party files are on.
-fn team_hooks(site: &Site) -> hooks::Hooks {
+fn team_hooks(site: &Site, surface: Surface) -> Surface {
     let file = site.root.join(".cursor/hooks.json");
     let mut hooks = hooks::Hooks::new(Cursor.id(), site, (file, Jsonc), Layout::Lists, &HOOKS);
     hooks.also_runs =
         Some(AlsoRuns { path: site.root.join(".claude/settings.json"), is_certain: false });
-    hooks
+    surface.hooks(hooks)
 }
 
 fn reply(event: Event, outcome: &Outcome) -> Reply {

@@ -1,24 +1,14 @@
 //! Factory's Droid.
 
-use std::path::PathBuf;
-
-use crate::fragment::Format::Jsonc;
-use crate::fragment::SurfaceKind::*;
-use crate::package::server::Field;
-use crate::targets::dialect::{Options, Scopes, Spelling, Switch, Unit};
-use crate::targets::hook::session_start;
-use crate::targets::hooks::{self, HookDialect, Layout};
-use crate::targets::layers::Layers;
+use super::prelude::*;
 use crate::targets::listing::state_of;
 use crate::targets::server_switch::switched_off;
-use crate::targets::tool_names::ToolNames;
-use crate::targets::translation::command::CommandForm;
-use crate::targets::translation::subagent::SubagentForm;
 
-use crate::targets::{
-    AgentTarget, Dialect, Inquiry, Obstacle, Reading, Servers, Site, Source, Surface, Surfaces,
-    Verdict,
-};
+macro_rules! docs {
+    ($page:literal) => {
+        concat!("https://docs.factory.ai/", $page)
+    };
+}
 
 const EVENT: &str = "SessionStart";
 
@@ -70,99 +60,72 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+static TABLE: Table = Table {
+    id: "droid",
+    name: "Factory Droid",
+    checked: "on Droid 0.215.0, in the acceptance",
+config_dir: |site| site.folder("FACTORY_HOME_OVERRIDE", "").join(".factory"),
+    project_dir: ".factory",
+    programs: &["droid"],
+    both: &[
+        installed(Mcp, docs!("cli/configuration/mcp"))
+            .servers("{own}/mcp.json", Jsonc, &["mcpServers"], &DIALECT)
+            .rejecting_byte_order_mark()
+            .note("Droid keeps every MCP tool behind its tool search, and has no switch for that."),
+        installed(Skills, docs!("cli/configuration/skills")).skills(&["{own}", "{own}/../.agents"]).keeping_one(),
+        installed(Instructions, docs!("cli/configuration/agents-md")),
+        installed(Lifecycle, docs!("reference/hooks-reference")).with(own_hook).note(
+            "Droid reads the events at the top level of `hooks.json`, not under `hooks` as its page \
+             shows. Where yours are in `settings.json` or `hooks/hooks.json`, the hook joins them.",
+        ),
+        ASKS_BY_ITS_OWN_RULES,
+        installed(Subagents, docs!("cli/configuration/custom-droids")).translated("{own}/droids", &SUBAGENTS),
+        installed(Commands, docs!("cli/configuration/custom-slash-commands")).translated("{own}/commands", &COMMANDS),
+        installed(Hooks, docs!("reference/hooks-reference")).with(team_hooks),
+    ],
+    global: &[also(Instructions).blocks(&["{own}/AGENTS.md", "{own}/../.agents/AGENTS.md"])],
+    local: &[also(Instructions).blocks(&["AGENTS.md", "CLAUDE.md", "{own}/AGENTS.md"])],
+    hooks: Some(&HOOKS),
+    inquiry: Some(|site| Inquiry::outside_projects(site, "droid", &["mcp", "list"], verdict)),
+    ..Table::PLAIN
+};
+
 pub struct Droid;
 
 impl AgentTarget for Droid {
-    fn id(&self) -> &'static str {
-        "droid"
-    }
-
-    fn name(&self) -> &'static str {
-        "Factory Droid"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Droid 0.215.0, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        top_folder(&site.at_home()).join(".factory")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["droid"], &[self.config_dir(site)])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let top = top_folder(site);
-        let folder = top.join(".factory");
-        let instructions = site.by_location(
-            &[".factory/AGENTS.md", ".agents/AGENTS.md"][..],
-            &["AGENTS.md", "CLAUDE.md", ".factory/AGENTS.md"],
-        );
-        let (hooks, keys) = place_of_hooks(site);
-        Surfaces::from([
-            (Mcp, Surface::installed("https://docs.factory.ai/cli/configuration/mcp")
-                .servers(Servers::new(self, site, folder.join("mcp.json"), Jsonc, &["mcpServers"], &DIALECT))
-                .rejecting_byte_order_mark()
-                .note("Droid keeps every MCP tool behind its tool search, and has no switch for that.")),
-            (Skills, Surface::installed("https://docs.factory.ai/cli/configuration/skills")
-                .reads(Reading::skills([folder.clone(), top.join(".agents")]).keeping_one())),
-            (Instructions, Surface::installed("https://docs.factory.ai/cli/configuration/agents-md")
-                .reads(Reading::all(instructions.iter().map(|name| Source::block(top.join(name)))))),
-            (Lifecycle, Surface::installed("https://docs.factory.ai/reference/hooks-reference")
-                .put(hooks, session_start(site, self.id(), keys))
-                .note(
-                    "Droid reads the events at the top level of `hooks.json`, not under `hooks` as \
-                     its page shows. Where yours are in `settings.json` or `hooks/hooks.json`, the \
-                     hook joins them.",
-                )),
-            (Permissions, Surface::left_to_the_host()),
-            (Subagents, Surface::installed("https://docs.factory.ai/cli/configuration/custom-droids").translated(folder.join("droids"), &SUBAGENTS)),
-            (Commands, Surface::installed("https://docs.factory.ai/cli/configuration/custom-slash-commands").translated(folder.join("commands"), &COMMANDS)),
-            (Hooks, Surface::installed("https://docs.factory.ai/reference/hooks-reference").hooks(team_hooks(site))),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&HOOKS)
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     /// The switch stands beside the events, in any file that can hold them.
     fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
-        let folder = top_folder(site).join(".factory");
+        let folder = TABLE.path(site, "{own}");
         let places: [(&str, &[&str]); 3] = [
             ("hooks.json", &["hooksDisabled"]),
             ("hooks/hooks.json", &["hooksDisabled"]),
             ("settings.json", &["hooks", "hooksDisabled"]),
         ];
         let is_off =
-            |(file, keys)| Layers::new(site, Jsonc, &[], folder.join(file)).hooks_off(keys, true);
+            |(file, keys)| Layers::new(site, Jsonc, [folder.join(file)]).hooks_off(keys, true);
         places.into_iter().filter_map(is_off).collect()
     }
 
     /// Switching off a project's server puts a copy of it in the user's file.
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        let mut files = vec![
-            top_folder(site).join(".factory/mcp.json"),
-            self.config_dir(site).join("mcp.json"),
-        ];
+        let mut files = TABLE.paths(site, &["{own}/mcp.json", "{config}/mcp.json"]);
         files.dedup();
         files.iter().filter_map(|file| switched_off(site, file, "mcpServers")).collect()
     }
-
-    fn inquiry(&self, site: &Site) -> Inquiry {
-        Inquiry::outside_projects(site, "droid", &["mcp", "list"], verdict)
-    }
 }
 
-fn top_folder(site: &Site) -> PathBuf {
-    site.by_location(site.folder("FACTORY_HOME_OVERRIDE", ""), site.root.into())
+fn own_hook(site: &Site, lifecycle: Surface) -> Surface {
+    let (file, keys) = place_of_hooks(site);
+    lifecycle.put(file, hook::session_start(site, TABLE.id, Jsonc, keys))
 }
 
 /// A `hooks.json` hides the one in `hooks/`, and an event in either hides that event in the settings.
 fn place_of_hooks(site: &Site) -> (PathBuf, &'static [&'static str]) {
-    let folder = top_folder(site).join(".factory");
+    let folder = TABLE.path(site, "{own}");
     let [usual, older, settings] =
         ["hooks.json", "hooks/hooks.json", "settings.json"].map(|name| folder.join(name));
     let file = if !site.exists(&usual) && site.exists(&older) { older } else { usual };
@@ -174,8 +137,8 @@ fn place_of_hooks(site: &Site) -> (PathBuf, &'static [&'static str]) {
 }
 
 /// Where the user keeps hooks in the settings, a team's join them, so as to hide none.
-fn team_hooks(site: &Site) -> hooks::Hooks {
-    let settings = top_folder(site).join(".factory/settings.json");
+fn team_hooks(site: &Site, surface: Surface) -> Surface {
+    let settings = TABLE.path(site, "{own}/settings.json");
     let has_own = HOOKS
         .events
         .iter()
@@ -184,7 +147,7 @@ fn team_hooks(site: &Site) -> hooks::Hooks {
         (file, [_]) if !has_own => (file, &[]),
         _ => (settings, &["hooks"]),
     };
-    hooks::Hooks::new(Droid.id(), site, (file, Jsonc), Layout::Groups(keys), &HOOKS)
+    surface.hooks(hooks::Hooks::new(TABLE.id, site, (file, Jsonc), Layout::Groups(keys), &HOOKS))
 }
 
 /// A server's line is `NAME  TRANSPORT  STATE  [SCOPE]`.

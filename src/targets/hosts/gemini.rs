@@ -1,27 +1,11 @@
 //! Gemini CLI.
 
-use std::path::PathBuf;
-
-use serde_json::json;
-
-use crate::fragment::Format::Jsonc;
-use crate::fragment::Location;
-use crate::fragment::SurfaceKind::*;
-use crate::package::server::Field;
-use crate::targets::dialect::{Inheritance, Options, Scopes, Spelling, Unit};
-use crate::targets::hooks::{self, HookDialect, Layout};
+use super::prelude::*;
 use crate::targets::instructions::{imports, markdown_files, own_text};
-use crate::targets::layers::Layers;
 use crate::targets::server_switch::listed_off;
-use crate::targets::tool_names::ToolNames;
-use crate::targets::translation::command::CommandForm;
-use crate::targets::translation::subagent::SubagentForm;
 
-use crate::targets::{
-    AgentTarget, Dialect, Inquiry, Obstacle, OutsideLimits, Reading, Servers, Site, Source,
-    Surface, SurfaceMode, Surfaces, Verdict,
-};
-
+const HOOKS_PAGE: &str = "https://geminicli.com/docs/hooks/reference/";
+const SETTINGS: &str = "{own}/settings.json";
 const TRUST: &str = "Start `gemini` in the project's root and trust the folder: it starts no \
                      server in an untrusted one.";
 
@@ -103,86 +87,61 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+static TABLE: Table = Table {
+    id: "gemini",
+    name: "Gemini CLI",
+    checked: "on Gemini CLI 0.72.0, in the acceptance",
+    config_dir: |site| site.folder("GEMINI_CLI_HOME", "").join(".gemini"),
+    project_dir: ".gemini",
+    programs: &["gemini"],
+    // The folder alone is no sign: Antigravity keeps its files there too.
+    traces: &["{config}/settings.json", "{config}/projects.json"],
+    both: &[
+        installed(Mcp, "https://geminicli.com/docs/tools/mcp-server/")
+            .servers(SETTINGS, Jsonc, &["mcpServers"], &DIALECT)
+            .rejecting_byte_order_mark()
+            .step(TRUST),
+        installed(Skills, "https://geminicli.com/docs/cli/skills/")
+            .skills(&["{own}", "{own}/../.agents"])
+            .keeping_one(),
+        installed(Instructions, "https://geminicli.com/docs/cli/gemini-md/")
+            .reading(instructions)
+            .note(
+                "Where a GEMINI.md would give another host the text twice, `context.fileName` has \
+             Gemini CLI read the project's AGENTS.md.",
+            ),
+        installed(Lifecycle, HOOKS_PAGE).session_start(SETTINGS, Jsonc).rejecting_byte_order_mark(),
+        NO_PERMISSION,
+        also(Rules).in_folders(&["GEMINI.md"]),
+        installed(Subagents, "https://geminicli.com/docs/core/subagents/")
+            .translated("{own}/agents", &SUBAGENTS),
+        installed(Commands, "https://geminicli.com/docs/cli/custom-commands/")
+            .translated("{own}/commands", &COMMANDS),
+        installed(Hooks, HOOKS_PAGE)
+            .hooks(SETTINGS, Jsonc, Layout::Groups(&["hooks"]))
+            .rejecting_byte_order_mark(),
+    ],
+    local: &[also(Subagents)
+        .step("Start `gemini` in the project and enable the new subagents when it asks.")],
+    hooks: Some(&HOOKS),
+    settings: &[".gemini/settings.json", "{config}/settings.json"],
+    ..Table::PLAIN
+};
+
 pub struct Gemini;
 
 impl AgentTarget for Gemini {
-    fn id(&self) -> &'static str {
-        "gemini"
-    }
-
-    fn name(&self) -> &'static str {
-        "Gemini CLI"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Gemini CLI 0.72.0, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("GEMINI_CLI_HOME", "").join(".gemini")
-    }
-
-    /// The folder alone is no sign: Antigravity keeps its files there too.
-    fn detect(&self, site: &Site) -> Option<String> {
-        let own = ["settings.json", "projects.json"].map(|name| self.config_dir(site).join(name));
-        site.sign_of(&["gemini"], &own)
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let ours = site.lwc;
-        let folder = site.by_location(self.config_dir(site), site.root.join(".gemini"));
-        let settings = folder.join("settings.json");
-        let hook =
-            json!({"type": "command", "command": ours.hook_command(self.id(), "SessionStart")});
-        let top = site.by_location(site.folder("GEMINI_CLI_HOME", ""), site.root.into());
-        let subagents = Surface::installed("https://geminicli.com/docs/core/subagents/")
-            .translated(folder.join("agents"), &SUBAGENTS);
-        Surfaces::from([
-            (Mcp, Surface::installed("https://geminicli.com/docs/tools/mcp-server/")
-                .servers(servers(site, settings.clone()))
-                .rejecting_byte_order_mark()
-                .step(TRUST)),
-            (Skills, Surface::installed("https://geminicli.com/docs/cli/skills/")
-                .reads(Reading::skills([folder.clone(), top.join(".agents")]).keeping_one())),
-            (Instructions, Surface::installed("https://geminicli.com/docs/cli/gemini-md/")
-                .reads(instructions(site, settings.clone()))
-                .note(
-                    "Where a GEMINI.md would give another host the text twice, `context.fileName` \
-                     has Gemini CLI read the project's AGENTS.md.",
-                )),
-            (Lifecycle, Surface::installed("https://geminicli.com/docs/hooks/reference/")
-                .rejecting_byte_order_mark()
-                .put(
-                    settings,
-                    Jsonc.grouped_item(
-                        &["hooks", "SessionStart"],
-                        "hooks",
-                        &ours.hook_signature(self.id()),
-                        hook,
-                    ),
-                )),
-            (Permissions, Surface::new(SurfaceMode::NotApplicable)),
-            (Rules, Surface::without_scopes(site, &["GEMINI.md"])),
-            (Subagents, site.by_location(subagents.clone(), subagents.step("Start `gemini` in the project and enable the new subagents when it asks."))),
-            (Commands, Surface::installed("https://geminicli.com/docs/cli/custom-commands/").translated(folder.join("commands"), &COMMANDS)),
-            (Hooks, Surface::installed("https://geminicli.com/docs/hooks/reference/")
-                .rejecting_byte_order_mark()
-                .hooks(hooks::Hooks::new(self.id(), site, (folder.join("settings.json"), Jsonc), Layout::Groups(&["hooks"]), &HOOKS))),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&HOOKS)
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn outside_limits(&self, site: &Site, server: &str) -> OutsideLimits {
-        let folder = site.by_location(self.config_dir(site), site.root.join(".gemini"));
-        listed_off(site, &folder.join("settings.json"), server, &format!("mcp_{server}_"))
+        listed_off(site, &TABLE.path(site, SETTINGS), server, &format!("mcp_{server}_"))
     }
 
     /// `hooksConfig.disabled` names a hook by its command line.
     fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
-        let settings = settings(site);
+        let settings = TABLE.settings(site);
         let one = settings.hook_listed_off(&["hooksConfig", "disabled"], |line| {
             line.contains(" agent hook --name ")
         });
@@ -190,7 +149,7 @@ impl AgentTarget for Gemini {
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        let (ours, settings) = (site.lwc, settings(site));
+        let (ours, settings) = (site.lwc, TABLE.settings(site));
         let hook = ours.hook_command(self.id(), "SessionStart");
         let found = [
             ("hooksConfig.enabled", settings.switched(&["hooksConfig", "enabled"], false)),
@@ -209,10 +168,10 @@ impl AgentTarget for Gemini {
     /// `mcp list` starts every server, those of the folder's own settings too. In an empty folder
     /// it starts none, for want of trust.
     fn inquiry(&self, site: &Site) -> Inquiry {
-        let folder = site.by_location(site.environment.working_dir.as_path(), site.root);
+        let folder = if site.is_project() { site.root } else { &site.environment.working_dir };
         let file = folder.join(".gemini/settings.json");
         let settings = site.setting(&file, Jsonc, &[]);
-        let servers = servers(site, file.clone());
+        let servers = Servers::new(self, site, file.clone(), Jsonc, &["mcpServers"], &DIALECT);
         let only_ours = servers.entries(site).len() == usize::from(servers.has_plain_entry(site));
         let harmless =
             settings.is_object() && only_ours && settings["mcp"]["serverCommand"].is_null();
@@ -227,22 +186,14 @@ impl AgentTarget for Gemini {
     }
 }
 
-fn servers(site: &Site, settings: PathBuf) -> Servers {
-    Servers::new(&Gemini, site, settings, Jsonc, &["mcpServers"], &DIALECT)
-}
-
-fn settings<'a>(site: &'a Site<'a>) -> Layers<'a> {
-    let user = Gemini.config_dir(site).join("settings.json");
-    Layers::new(site, Jsonc, &[".gemini/settings.json"], user)
-}
-
 /// Gemini CLI reads `GEMINI.md` and every file that `context.fileName` names.
-fn instructions(site: &Site, settings_file: PathBuf) -> Reading {
+fn instructions(site: &Site) -> Reading {
     const NAMES: [&str; 2] = ["context", "fileName"];
-    let folder = site.by_location(Gemini.config_dir(site), site.root.into());
+    let folder = TABLE.path(site, "{top}");
+    let settings_file = TABLE.path(site, SETTINGS);
     let (usual, agents) = (folder.join("GEMINI.md"), folder.join("AGENTS.md"));
     let setting = Jsonc.entry(&NAMES, json!(["GEMINI.md", "AGENTS.md"]));
-    let names = Some(settings(site).get(&NAMES)).filter(|names| {
+    let names = Some(TABLE.settings(site).get(&NAMES)).filter(|names| {
         !names.is_null() && !site.files.is_written_by_lwc(&settings_file, &setting)
     });
     let mut files = markdown_files(&folder, &names.clone().unwrap_or_default());
@@ -254,7 +205,7 @@ fn instructions(site: &Site, settings_file: PathBuf) -> Reading {
     let is_named =
         names.as_ref().is_some_and(|names| markdown_files(&folder, names).contains(&usual));
     files.sort_by_key(|file| (own_text(site, file).is_empty(), !(is_named && *file == usual)));
-    let can_be_set = site.location == Location::Local && names.is_none() && !is_imported;
+    let can_be_set = site.is_project() && names.is_none() && !is_imported;
     let by_setting = can_be_set.then(|| Source::block(agents).needing(settings_file, setting));
     Reading::all(files.into_iter().map(Source::block)).and(by_setting).following_imports()
 }

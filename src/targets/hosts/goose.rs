@@ -1,23 +1,16 @@
 //! goose: its desktop app and its command line.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
-use serde_json::{Map, Value, json};
-
-use crate::environment::Os;
-use crate::fragment::Format::Yaml;
-use crate::fragment::SurfaceKind::*;
-use crate::package::server::Field;
+use super::prelude::*;
 use crate::package::template::is_variable_name;
-use crate::targets::dialect::{
-    Inheritance, Options, Remote, Scopes, Spelling, Switch, Unit, with_args,
-};
-use crate::targets::{
-    AgentTarget, Dialect, Reading, Servers, Site, Source, Surface, SurfaceMode, Surfaces,
-};
+use crate::targets::dialect::with_args;
 
-const CONFIG: &str = "https://goose-docs.ai/docs/guides/config-files";
+macro_rules! docs {
+    ($page:literal) => {
+        concat!("https://goose-docs.ai/docs/guides/", $page)
+    };
+}
 
 /// The variables that goose takes out of `envs`, with no word but a line in its log.
 const DROPPED: &str = "PATH PATHEXT SystemRoot windir LD_LIBRARY_PATH LD_PRELOAD LD_AUDIT LD_DEBUG \
@@ -66,59 +59,45 @@ const DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
-pub struct Goose;
-
-impl AgentTarget for Goose {
-    fn id(&self) -> &'static str {
-        "goose"
-    }
-
-    fn name(&self) -> &'static str {
-        "goose"
-    }
-
-    fn checked(&self) -> &'static str {
-        "docs and source; not on goose"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        match (site.environment.absolute_path("GOOSE_PATH_ROOT"), site.environment.os) {
-            (Some(root), _) => root.join("config"),
-            (None, Os::Windows) => site.platform_config().join("Block/goose/config"),
-            (None, Os::Linux | Os::Mac) => site.xdg_config().join("goose"),
-        }
-    }
-
-    /// A program called `goose` is as often a tool for database migrations.
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&[], &[self.config_dir(site)])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let config = self.config_dir(site);
-        let hints = site.by_location(
-            vec![config.join(".goosehints")],
-            vec![site.root.join("AGENTS.md"), site.root.join(".goosehints")],
-        );
-        Surfaces::from([
-            (Mcp, site.by_location(
-                Surface::installed(CONFIG)
-                    .servers(Servers::new(self, site, config.join("config.yaml"), Yaml, &["extensions"], &DIALECT)),
-                Surface::new(SurfaceMode::Unsupported).source(CONFIG).step(
-                    "It reads no servers from a project. For the tool, run `lwc agent install goose`.",
-                ),
-            )),
-            (Skills, Surface::installed("https://goose-docs.ai/docs/guides/context-engineering/using-skills")
-                .reads(Reading::skills([site.root.join(".agents")]))),
-            (Instructions, Surface::installed("https://goose-docs.ai/docs/guides/context-engineering/using-goosehints")
-                .reads(Reading::all(hints.into_iter().map(Source::block)).following_imports())),
-            (Lifecycle, Surface::new(SurfaceMode::Unsupported)
-                .source("https://goose-docs.ai/docs/guides/context-engineering/hooks")
-                .note("goose has hooks, but its page gives them no way to tell the model anything.")),
-            (Permissions, Surface::left_to_the_host()),
-        ])
-    }
-}
+pub static TABLE: Table = Table {
+    id: "goose",
+    name: "goose",
+    checked: "docs and source; not on goose",
+    config_dir: |site| match (
+        site.environment.absolute_path("GOOSE_PATH_ROOT"),
+        site.environment.os,
+    ) {
+        (Some(root), _) => root.join("config"),
+        (None, Os::Windows) => site.platform_config().join("Block/goose/config"),
+        (None, Os::Linux | Os::Mac) => site.xdg_config().join("goose"),
+    },
+    // A program called `goose` is as often a tool for database migrations.
+    programs: &[],
+    both: &[
+        installed(Skills, docs!("context-engineering/using-skills")).skills(&[".agents"]),
+        installed(Instructions, docs!("context-engineering/using-goosehints")),
+        unsupported(Lifecycle)
+            .source(docs!("context-engineering/hooks"))
+            .note("goose has hooks, but its page gives them no way to tell the model anything."),
+        ASKS_BY_ITS_OWN_RULES,
+    ],
+    global: &[
+        installed(Mcp, docs!("config-files")).servers(
+            "{own}/config.yaml",
+            Yaml,
+            &["extensions"],
+            &DIALECT,
+        ),
+        also(Instructions).blocks(&["{own}/.goosehints"]).following_imports(),
+    ],
+    local: &[
+        unsupported(Mcp).source(docs!("config-files")).step(
+            "It reads no servers from a project. For the tool, run `lwc agent install goose`.",
+        ),
+        also(Instructions).blocks(&["AGENTS.md", ".goosehints"]).following_imports(),
+    ],
+    ..Table::PLAIN
+};
 
 fn finish(entry: &mut Map<String, Value>, name: &str) {
     entry.shift_insert(0, "name".into(), name.into());

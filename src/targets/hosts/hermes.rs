@@ -1,22 +1,9 @@
 //! Hermes Agent. All but the project's instructions live in the active profile's folder.
 
-use std::path::PathBuf;
-
-use serde_json::{Value, json};
-
+use super::prelude::*;
 use crate::edit::plain_command;
-use crate::environment::Os;
-use crate::fragment::Format::{Json, Yaml};
-use crate::fragment::Location;
-use crate::fragment::SurfaceKind::*;
 use crate::package::PackageId;
-use crate::package::server::Field;
-use crate::targets::dialect::{Inheritance, Options, Remote, Scopes, Spelling, Switch, Unit};
 use crate::targets::instructions::{own_text, without};
-use crate::targets::{
-    AgentTarget, Dialect, Form, HookCall, Inquiry, Obstacle, Reading, Servers, Site, Source,
-    Surface, SurfaceMode, Surfaces, Verdict,
-};
 
 macro_rules! docs {
     ($page:literal) => {
@@ -25,6 +12,7 @@ macro_rules! docs {
 }
 
 const EVENT: &str = "pre_llm_call";
+const ONLY_GLOBAL: &str = "Hermes reads this from its own folder: install globally as well.";
 const CONSENT_STEP: &str = "Start `hermes` in a terminal and allow the hook when it asks.";
 
 /// Settings whose text Hermes adds to its system prompt: everywhere, and in the terminal only.
@@ -57,80 +45,46 @@ const DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
+static TABLE: Table = Table {
+    id: "hermes",
+    name: "Hermes Agent",
+    checked: "on Hermes Agent 0.19.0, in the acceptance",
+config_dir: active_profile,
+    programs: &["hermes"],
+    both: &[NO_PERMISSION.note("Hermes calls the tools of a configured server without asking.")],
+    global: &[
+        installed(Mcp, docs!("mcp")).servers("{own}/config.yaml", Yaml, &["mcp_servers"], &DIALECT).note(
+            "Each profile is an install of its own; the active one is taken. Hermes may put MCP \
+             tools behind tool search, and has no switch for one server.",
+        ),
+        installed(Skills, docs!("skills")).skills(&["{own}"]),
+        installed(Instructions, docs!("personality")).reading(profile_instructions).note(
+            "Goes into SOUL.md, after your persona. Where that file is missing or has no persona, the \
+             block would replace the built-in one, so the text goes into config.yaml as \
+             `agent.environment_hint` (if that is taken, `platform_hints.cli.append`). The source for \
+             those two is the default config in the Hermes package.",
+        ),
+        installed(Lifecycle, docs!("hooks")).with(own_hook).step(CONSENT_STEP).note("Hermes runs the hook on every turn; it answers only a session's first."),
+    ],
+    local: &[
+        unsupported(Mcp).source(docs!("mcp")).note(ONLY_GLOBAL),
+        unsupported(Skills).source(docs!("skills")).note(ONLY_GLOBAL),
+        installed(Instructions, docs!("context-files")).with(project_instructions).note(
+            "Hermes reads the first of .hermes.md, HERMES.md, AGENTS.md, CLAUDE.md and .cursorrules. \
+             Releases after 0.19 prefer an AGENTS.override.md, which gets the block too. Hermes 0.19 \
+             reads AGENTS.md only in the folder where it starts.",
+        ),
+        unsupported(Lifecycle).source(docs!("hooks")).note(ONLY_GLOBAL),
+    ],
+    reply: hook::context,
+    ..Table::PLAIN
+};
+
 pub struct Hermes;
 
 impl AgentTarget for Hermes {
-    fn id(&self) -> &'static str {
-        "hermes"
-    }
-
-    fn name(&self) -> &'static str {
-        "Hermes Agent"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Hermes Agent 0.19.0, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        let root =
-            site.environment.path("HERMES_HOME").unwrap_or_else(|| match site.environment.os {
-                Os::Windows => site.folder("LOCALAPPDATA", "AppData/Local").join("hermes"),
-                Os::Linux | Os::Mac => site.home.join(".hermes"),
-            });
-        // `hermes profile use` makes a plain `hermes` start in that profile.
-        let active = site.text(&root.join("active_profile"));
-        let name = active.trim();
-        let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-        let profile = root.join("profiles").join(name);
-        if is_name && !["", "default"].contains(&name) && profile.is_dir() { profile } else { root }
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["hermes"], &[self.config_dir(site)])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let permissions = Surface::new(SurfaceMode::NotApplicable)
-            .note("Hermes calls the tools of a configured server without asking.");
-        if site.location == Location::Local {
-            let only_global = |source| {
-                let note = "Hermes reads this from its own folder: install globally as well.";
-                Surface::new(SurfaceMode::Unsupported).source(source).note(note)
-            };
-            return Surfaces::from([
-                (Mcp, only_global(docs!("mcp"))),
-                (Skills, only_global(docs!("skills"))),
-                (Instructions, project_instructions(site)),
-                (Lifecycle, only_global(docs!("hooks"))),
-                (Permissions, permissions),
-            ]);
-        }
-        let ours = site.lwc;
-        let hook = json!({"command": ours.hook_command(self.id(), EVENT), "timeout": 10});
-        Surfaces::from([
-            (Mcp, Surface::installed(docs!("mcp"))
-                .note(
-                    "Each profile is an install of its own; the active one is taken. Hermes may \
-                     put MCP tools behind tool search, and has no switch for one server.",
-                )
-                .servers(Servers::new(self, site, config(site), Yaml, &["mcp_servers"], &DIALECT))),
-            (Skills, Surface::installed(docs!("skills"))
-                .reads(Reading::skills([self.config_dir(site)]))),
-            (Instructions, profile_instructions(site)),
-            (Lifecycle, Surface::installed(docs!("hooks"))
-                .note("Hermes runs the hook on every turn; it answers only a session's first.")
-                .put(
-                    config(site),
-                    Yaml.item(&["hooks", EVENT], &ours.hook_signature(self.id()), hook),
-                )
-                .step(CONSENT_STEP)),
-            (Permissions, permissions),
-        ])
-    }
-
-    fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
-        readiness.map_or(json!({}), |text| json!({"context": text})).to_string()
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     /// Hermes keeps the text in the conversation, which it also sends whole as the hook's input.
@@ -140,7 +94,7 @@ impl AgentTarget for Hermes {
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
         let mut obstacles = Vec::new();
-        if site.location == Location::Local {
+        if site.is_project() {
             return obstacles;
         }
         let name = site.lwc.name;
@@ -165,12 +119,31 @@ impl AgentTarget for Hermes {
     }
 
     fn inquiry(&self, site: &Site) -> Inquiry {
-        if site.location == Location::Local {
+        if site.is_project() {
             return Inquiry::Skip("Hermes has no servers of a project's own".into());
         }
         let args = ["mcp", "test", site.lwc.name].map(String::from).into();
         Inquiry::Run { program: "hermes", args, folder: None, read: read_test }
     }
+}
+
+fn active_profile(site: &Site) -> PathBuf {
+    let root = site.environment.path("HERMES_HOME").unwrap_or_else(|| match site.environment.os {
+        Os::Windows => site.folder("LOCALAPPDATA", "AppData/Local").join("hermes"),
+        Os::Linux | Os::Mac => site.home.join(".hermes"),
+    });
+    // `hermes profile use` makes a plain `hermes` start in that profile.
+    let active = site.text(&root.join("active_profile"));
+    let name = active.trim();
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    let profile = root.join("profiles").join(name);
+    if is_name && !["", "default"].contains(&name) && profile.is_dir() { profile } else { root }
+}
+
+fn own_hook(site: &Site, lifecycle: Surface) -> Surface {
+    let hook = json!({"command": site.lwc.hook_command(TABLE.id, EVENT), "timeout": 10});
+    let signature = site.lwc.hook_signature(TABLE.id);
+    lifecycle.put(config(site), Yaml.item(&["hooks", EVENT], &signature, hook))
 }
 
 fn config(site: &Site) -> PathBuf {
@@ -180,13 +153,7 @@ fn config(site: &Site) -> PathBuf {
 /// Any text in SOUL.md stands in for the built-in persona, so the block joins only a file that
 /// has a persona. Otherwise the text goes into a setting, and stays there when Hermes later writes
 /// its own SOUL.md.
-fn profile_instructions(site: &Site) -> Surface {
-    let surface = Surface::installed(docs!("personality")).note(
-        "Goes into SOUL.md, after your persona. Where that file is missing or has no persona, the \
-         block would replace the built-in one, so the text goes into config.yaml as \
-         `agent.environment_hint` (if that is taken, `platform_hints.cli.append`). The source for \
-         those two is the default config in the Hermes package.",
-    );
+fn profile_instructions(site: &Site) -> Reading {
     let soul = Hermes.config_dir(site).join("SOUL.md");
     let holds = |keys: &&[&str], package: PackageId| {
         let text = site.setting(&config(site), Yaml, keys);
@@ -195,14 +162,14 @@ fn profile_instructions(site: &Site) -> Surface {
     let in_use = [PackageId::LWC, PackageId::TEAM]
         .map(|package| PROMPT_SETTINGS.into_iter().find(|keys| holds(keys, package)));
     if in_use == [None; 2] && has_persona(&own_text(site, &soul)) {
-        return surface.reads(Reading::all([Source::block(soul)]));
+        return Reading::all([Source::block(soul)]);
     }
     let first_is_free = !has_key(site, PROMPT_SETTINGS[0]);
     let lwc = in_use[0].unwrap_or(PROMPT_SETTINGS[usize::from(!first_is_free)]);
     let team = in_use[1].unwrap_or(PROMPT_SETTINGS[1]);
     let owned = |keys: &[&str]| keys.iter().map(|key| key.to_string()).collect();
     let keys = vec![(PackageId::LWC, owned(lwc)), (PackageId::TEAM, owned(team))];
-    surface.reads(Reading::all([Source::new(config(site), Form::Setting { format: Yaml, keys })]))
+    Reading::all([Source::new(config(site), Form::Setting { format: Yaml, keys })])
 }
 
 /// A key with no value is the user's too.
@@ -217,7 +184,7 @@ fn has_persona(soul: &str) -> bool {
 }
 
 /// Hermes reads one kind of context file, the first that it finds.
-fn project_instructions(site: &Site) -> Surface {
+fn project_instructions(site: &Site, surface: Surface) -> Surface {
     let file = |name: &str| Source::block(site.root.join(name)).if_present();
     let always = |name: &str| Source::block(site.root.join(name));
     let shared = [always("AGENTS.md"), file("agents.md"), file("CLAUDE.md"), file("claude.md")];
@@ -234,11 +201,7 @@ fn project_instructions(site: &Site) -> Surface {
     reading = reading.and(
         [always(".cursorrules")].into_iter().chain(rules).map(|source| source.unless(&earlier)),
     );
-    let surface = Surface::installed(docs!("context-files")).reads(reading).note(
-        "Hermes reads the first of .hermes.md, HERMES.md, AGENTS.md, CLAUDE.md and .cursorrules. \
-         Releases after 0.19 prefer an AGENTS.override.md, which gets the block too. Hermes 0.19 \
-         reads AGENTS.md only in the folder where it starts.",
-    );
+    let surface = surface.reads(reading);
     let personal = file("AGENTS.override.md");
     match site.exists(&personal.path) {
         true => surface.reads(Reading::first(own.into_iter().chain([personal]))),

@@ -1,26 +1,14 @@
 //! Kimi Code.
 
-use std::path::PathBuf;
+use super::prelude::*;
+use crate::util::regular_file;
 
-use serde_json::json;
+macro_rules! docs {
+    ($page:literal) => {
+        concat!("https://moonshotai.github.io/kimi-code/en/customization/", $page)
+    };
+}
 
-use crate::fragment::Format::{Json, Toml};
-use crate::fragment::SurfaceKind::*;
-use crate::package::hook::Event;
-use crate::regular_file;
-use crate::targets::dialect::{Options, Remote, Switch, Unit};
-use crate::targets::hooks::reply::{Outcome, Reply};
-use crate::targets::hooks::{self, HookDialect, Layout};
-use crate::targets::server_switch::switched_off;
-use crate::targets::tool_names::ToolNames;
-use crate::targets::translation::subagent::SubagentForm;
-
-use crate::targets::{
-    AgentTarget, Dialect, HookCall, McpClient, Obstacle, Reading, Servers, Site, Source, Surface,
-    SurfaceMode, Surfaces,
-};
-
-const HOOKS: &str = "https://moonshotai.github.io/kimi-code/en/customization/hooks";
 /// What a `SessionStart` hook prints does not reach the model.
 const EVENT: &str = "UserPromptSubmit";
 /// Enough of a session's record to hold its first request.
@@ -85,113 +73,65 @@ static TEAM_HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+static TABLE: Table = Table {
+    id: "kimi",
+    name: "Kimi Code",
+    checked: "on Kimi Code 2.1.0, in the acceptance",
+    config_dir: |site| site.folder("KIMI_CODE_HOME", ".kimi-code"),
+    project_dir: ".kimi-code",
+    programs: &["kimi"],
+    both: &[
+        installed(Mcp, docs!("mcp"))
+            .servers("{own}/mcp.json", Json, &["mcpServers"], &DIALECT)
+            .rejecting_byte_order_mark(),
+        installed(Skills, docs!("skills")).skills(&["{own}", ".agents"]).keeping_one(),
+        ASKS_BY_ITS_OWN_RULES,
+        installed(Subagents, docs!("agents")).translated("{own}/agents", &SUBAGENTS),
+    ],
+    global: &[
+        installed(Instructions, docs!("agents")).blocks(&["{own}/AGENTS.md", ".agents/AGENTS.md"]),
+        installed(Lifecycle, docs!("hooks"))
+            .with(own_hook)
+            .note("The hook runs on every prompt, and answers only a session's first."),
+        installed(Hooks, docs!("hooks"))
+            .hooks("{own}/config.toml", Toml, Layout::OneList("event"))
+            .note(
+                "What a `session_start` or an `after_tool` hook prints does not reach the model.",
+            ),
+    ],
+    local: &[
+        also(Mcp)
+            .also_loading(&[".mcp.json"])
+            .step("Start `kimi` in the project and trust the folder."),
+        installed(Instructions, docs!("agents")).blocks(&["AGENTS.md", "{own}/AGENTS.md"]),
+        unsupported(Lifecycle).source(docs!("hooks")),
+        unsupported(Hooks).source(docs!("hooks")).note("Kimi Code reads no hooks from a project."),
+    ],
+    hooks: Some(&TEAM_HOOKS),
+    // It would add an empty JSON object to the context too.
+    reply: hook::plain_text,
+    may_run_both_hooks: false,
+    client: McpClient::text_only(|name| name == "kimi-code"),
+    has_server_switch: true,
+    ..Table::PLAIN
+};
+
 pub struct Kimi;
 
 impl AgentTarget for Kimi {
-    fn id(&self) -> &'static str {
-        "kimi"
-    }
-
-    fn name(&self) -> &'static str {
-        "Kimi Code"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Kimi Code 2.1.0, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("KIMI_CODE_HOME", ".kimi-code")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["kimi"], &[self.config_dir(site)])
-    }
-
-    fn client(&self) -> Option<McpClient> {
-        McpClient::text_only(|name| name == "kimi-code")
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let (ours, folder) = (site.lwc, folder(site));
-        let servers =
-            Servers::new(self, site, folder.join("mcp.json"), Json, &["mcpServers"], &DIALECT)
-                .also_loading(site.by_location(None, Some(site.root.join(".mcp.json"))));
-        let mcp = Surface::installed("https://moonshotai.github.io/kimi-code/en/customization/mcp")
-            .servers(servers)
-            .rejecting_byte_order_mark();
-        let instructions = site.by_location(
-            [folder.join("AGENTS.md"), site.root.join(".agents/AGENTS.md")],
-            [site.root.join("AGENTS.md"), folder.join("AGENTS.md")],
-        );
-        let hook = json!({"event": EVENT, "command": ours.hook_command(self.id(), EVENT)});
-        Surfaces::from([
-            (
-                Mcp,
-                site.by_location(
-                    mcp.clone(),
-                    mcp.step("Start `kimi` in the project and trust the folder."),
-                ),
-            ),
-            (
-                Skills,
-                Surface::installed(
-                    "https://moonshotai.github.io/kimi-code/en/customization/skills",
-                )
-                .reads(Reading::skills([folder.clone(), site.root.join(".agents")]).keeping_one()),
-            ),
-            (
-                Instructions,
-                Surface::installed(
-                    "https://moonshotai.github.io/kimi-code/en/customization/agents",
-                )
-                .reads(Reading::all(instructions.map(Source::block))),
-            ),
-            (
-                Lifecycle,
-                site.by_location(
-                    Surface::installed(HOOKS)
-                        .put(
-                            folder.join("config.toml"),
-                            Toml.item(&["hooks"], &ours.hook_signature(self.id()), hook),
-                        )
-                        .note("The hook runs on every prompt, and answers only a session's first."),
-                    Surface::new(SurfaceMode::Unsupported).source(HOOKS),
-                ),
-            ),
-            (Permissions, Surface::left_to_the_host()),
-            (Subagents, Surface::installed("https://moonshotai.github.io/kimi-code/en/customization/agents").translated(folder.join("agents"), &SUBAGENTS)),
-            (Hooks, site.by_location(
-                Surface::installed(HOOKS).hooks(hooks::Hooks::new(self.id(), site, (folder.join("config.toml"), Toml), Layout::OneList("event"), &TEAM_HOOKS)).note("What a `session_start` or an `after_tool` hook prints does not reach the model."),
-                Surface::new(SurfaceMode::Unsupported).source(HOOKS).note("Kimi Code reads no hooks from a project."),
-            )),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&TEAM_HOOKS)
-    }
-
-    /// Kimi adds stdout to the context as it is, an empty JSON object too.
-    fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
-        readiness.unwrap_or_default().to_string()
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn wants_readiness(&self, call: &HookCall) -> bool {
         has_asked_the_model(call) != Some(true)
     }
-
-    fn may_run_both_hooks(&self) -> bool {
-        false
-    }
-
-    fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        switched_off(site, &folder(site).join("mcp.json"), "mcpServers").into_iter().collect()
-    }
 }
 
-fn folder(site: &Site) -> PathBuf {
-    site.by_location(Kimi.config_dir(site), site.root.join(".kimi-code"))
+fn own_hook(site: &Site, lifecycle: Surface) -> Surface {
+    let hook = json!({"event": EVENT, "command": site.lwc.hook_command(TABLE.id, EVENT)});
+    let item = Toml.item(&["hooks"], &site.lwc.hook_signature(TABLE.id), hook);
+    lifecycle.put(TABLE.path(site, "{own}/config.toml"), item)
 }
 
 /// The hook's input does not say which turn it is, but the session's record does.

@@ -1,22 +1,9 @@
 //! Kiro: the editor and `kiro-cli`.
 
-use std::path::PathBuf;
+use super::prelude::*;
 
-use serde_json::json;
-
-use crate::fragment::Format::Jsonc;
-use crate::fragment::Fragment;
-use crate::fragment::SurfaceKind::*;
-use crate::package::server::Field;
-use crate::targets::dialect::{Options, Spelling, Switch};
-use crate::targets::server_switch::switched_off;
-use crate::targets::translation::rule::{Globs, RuleForm};
-
-use crate::targets::{
-    AgentTarget, Dialect, HookCall, Inquiry, Obstacle, Reading, Servers, Site, Source, Surface,
-    SurfaceMode, Surfaces,
-};
-
+const STEERING: &str = "https://kiro.dev/docs/steering/";
+const SERVERS: &str = "{own}/settings/mcp.json";
 const EVENT: &str = "SessionStart";
 
 const DIALECT: Dialect = Dialect {
@@ -41,122 +28,70 @@ static RULES: RuleForm = RuleForm {
     is_always_read: |rule| matches!(rule.text("inclusion"), "" | "always"),
 };
 
+static TABLE: Table = Table {
+    id: "kiro",
+    name: "Kiro",
+config_dir: |site| site.folder("KIRO_HOME", ".kiro"),
+    project_dir: ".kiro",
+    programs: &["kiro", "kiro-cli"],
+    both: &[
+        installed(Mcp, "https://kiro.dev/docs/mcp/configuration/").servers(SERVERS, Jsonc, &["mcpServers"], &DIALECT).note(
+            "The editor fills in a variable only once it is in the setting \"Mcp Approved Env \
+                 Vars\"."),
+        installed(Skills, "https://kiro.dev/docs/skills/").skills(&["{own}"]).keeping_one(),
+        installed(Instructions, STEERING).rule_file("{own}/steering", "md", ALWAYS),
+        in_mode(Lifecycle, SurfaceMode::ConfiguredPreview).source("https://kiro.dev/docs/hooks/").with(own_hook).note(
+            "Hook files need version 1 of the editor, or the V3 engine of the command line \
+                 (`kiro-cli --v3` in 2.x)."),
+        user_managed(Permissions).source("https://kiro.dev/docs/permissions/").with(permission),
+        installed(Rules, STEERING).translated("{own}/steering", &RULES),
+    ],
+    global: &[also(Mcp).note(
+        "Only the V2 engine of the command line is known to follow `KIRO_HOME`. The editor fills in \
+         a variable only once it is in the setting \"Mcp Approved Env Vars\".")],
+    local: &[also(Mcp).step("Trust the workspace when Kiro asks."), also(Instructions).blocks(&["AGENTS.md"])],
+    reply: hook::plain_text,
+    has_server_switch: true,
+    inquiry: Some(|_| Inquiry::Skip("type `/mcp` in `kiro-cli` to see Kiro's servers".into())),
+    ..Table::PLAIN
+};
+
 pub struct Kiro;
 
-impl Kiro {
-    fn folder(&self, site: &Site) -> PathBuf {
-        site.by_location(self.config_dir(site), site.root.join(".kiro"))
-    }
-
-    fn servers_file(&self, site: &Site) -> PathBuf {
-        self.folder(site).join("settings/mcp.json")
-    }
-}
-
 impl AgentTarget for Kiro {
-    fn id(&self) -> &'static str {
-        "kiro"
-    }
-
-    fn name(&self) -> &'static str {
-        "Kiro"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("KIRO_HOME", ".kiro")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["kiro", "kiro-cli"], &[self.config_dir(site)])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let ours = site.lwc;
-        let folder = self.folder(site);
-        let mcp = Surface::installed("https://kiro.dev/docs/mcp/configuration/")
-            .servers(Servers::new(self, site, self.servers_file(site), Jsonc, &["mcpServers"], &DIALECT))
-            .note("The editor fills in a variable only once it is in the setting \"Mcp Approved Env Vars\".");
-        let steering = Source::rules(folder.join("steering"), "md", ALWAYS);
-        let agents = site.by_location(None, Some(Source::block(site.root.join("AGENTS.md"))));
-        let action = json!({"type": "command", "command": ours.hook_command(self.id(), EVENT)});
-        let hooks = json!({
-            "version": "v1",
-            "hooks": [{"name": ours.name, "trigger": EVENT, "action": action}],
-        });
-        // Rules live outside the repository, for a local install too.
-        let rules = self.config_dir(site).join("settings/permissions.yaml");
-        Surfaces::from([
-            (
-                Mcp,
-                site.by_location(
-                    mcp.clone().note(
-                        "Only the V2 engine of the command line is known to follow `KIRO_HOME`. The \
-                         editor fills in a variable only once it is in the setting \"Mcp Approved Env Vars\".",
-                    ),
-                    mcp.step("Trust the workspace when Kiro asks."),
-                ),
-            ),
-            (
-                Skills,
-                Surface::installed("https://kiro.dev/docs/skills/")
-                    .reads(Reading::skills([folder.clone()]).keeping_one()),
-            ),
-            (
-                Instructions,
-                Surface::installed("https://kiro.dev/docs/steering/")
-                    .reads(Reading::all([steering]).and(agents)),
-            ),
-            (
-                Lifecycle,
-                Surface::new(SurfaceMode::ConfiguredPreview)
-                    .source("https://kiro.dev/docs/hooks/")
-                    .put(
-                        folder.join("hooks").join(format!("{}.json", ours.name)),
-                        Fragment::File { text: format!("{hooks:#}\n") },
-                    )
-                    .note(
-                        "Hook files need version 1 of the editor, or the V3 engine of the command \
-                     line (`kiro-cli --v3` in 2.x).",
-                    ),
-            ),
-            (
-                Permissions,
-                Surface::new(SurfaceMode::UserManaged)
-                    .source("https://kiro.dev/docs/permissions/")
-                    .step(format!(
-                        "So that Kiro need not ask each time, add this to `rules:` in {}:\n\
-                     - capability: mcp\n  match: [\"{}/{}\"]\n  effect: allow",
-                        site.display(&rules),
-                        ours.name,
-                        ours.tool
-                    )),
-            ),
-            (Rules, Surface::installed("https://kiro.dev/docs/steering/").translated(folder.join("steering"), &RULES)),
-        ])
-    }
-
-    /// Kiro adds stdout to the context as it is.
-    fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
-        readiness.unwrap_or_default().to_string()
-    }
-
-    fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        switched_off(site, &self.servers_file(site), "mcpServers").into_iter().collect()
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn warnings(&self, site: &Site) -> Vec<String> {
-        let is_moved = self.folder(site) != site.root.join(".kiro");
+        let is_moved = TABLE.path(site, "{own}") != site.root.join(".kiro");
         let warning = "Kiro's editor and its V3 engine are reported to ignore KIRO_HOME and read \
                        ~/.kiro. For them, install once more with KIRO_HOME unset.";
-        let entries = site.setting(&self.servers_file(site), Jsonc, &["mcpServers"]);
+        let entries = site.setting(&TABLE.path(site, SERVERS), Jsonc, &["mcpServers"]);
         let approval = "Kiro's editor fills in a server's variable only after you approve it: accept \
                         its prompt, or add the name to the setting \"Mcp Approved Env Vars\".";
         let has_reference = entries.to_string().contains("${");
         let warnings = [is_moved.then_some(warning), has_reference.then_some(approval)];
         warnings.into_iter().flatten().map(String::from).collect()
     }
+}
 
-    fn inquiry(&self, _site: &Site) -> Inquiry {
-        Inquiry::Skip("type `/mcp` in `kiro-cli` to see Kiro's servers".into())
-    }
+fn own_hook(site: &Site, lifecycle: Surface) -> Surface {
+    let ours = site.lwc;
+    let action = json!({"type": "command", "command": ours.hook_command(TABLE.id, EVENT)});
+    let hook = json!({"name": ours.name, "trigger": EVENT, "action": action});
+    let text = format!("{:#}\n", json!({"version": "v1", "hooks": [hook]}));
+    let file = TABLE.path(site, "{own}/hooks").join(format!("{}.json", ours.name));
+    lifecycle.put(file, Fragment::File { text })
+}
+
+/// Rules live outside the repository, for a local install too.
+fn permission(site: &Site, permissions: Surface) -> Surface {
+    permissions.step(format!(
+        "So that Kiro need not ask each time, add this to `rules:` in {}:\n\
+         - capability: mcp\n  match: [\"{}/{}\"]\n  effect: allow",
+        site.display(&TABLE.path(site, "{config}/settings/permissions.yaml")),
+        site.lwc.name,
+        site.lwc.tool
+    ))
 }

@@ -20,6 +20,7 @@ mod kimi;
 mod kiro;
 mod opencode;
 mod pi;
+mod prelude;
 mod qwen;
 mod vibe;
 mod webcode;
@@ -39,7 +40,7 @@ pub static REGISTRY: &[&dyn AgentTarget] = &[
     &kiro::Kiro,
     &copilot_vscode::CopilotVscode,
     &copilot_cli::CopilotCli,
-    &copilot_jetbrains::CopilotJetbrains,
+    &copilot_jetbrains::TABLE,
     &pi::Pi,
     &blade::Blade,
     &webcode::Webcode,
@@ -49,10 +50,10 @@ pub static REGISTRY: &[&dyn AgentTarget] = &[
     &droid::Droid,
     &kimi::Kimi,
     &vibe::Vibe,
-    &amp::Amp,
-    &zed::Zed,
-    &goose::Goose,
-    &claude_desktop::ClaudeDesktop,
+    &amp::TABLE,
+    &zed::TABLE,
+    &goose::TABLE,
+    &claude_desktop::TABLE,
 ];
 
 /// Most of what these folders of a project hold is for other programs than agent hosts.

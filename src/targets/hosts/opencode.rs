@@ -1,21 +1,9 @@
 //! OpenCode, versions 1 and 2. Both read the same files.
 
-use std::path::PathBuf;
-
-use serde_json::json;
-
-use crate::fragment::Format::Jsonc;
-use crate::fragment::SurfaceKind::*;
-use crate::targets::dialect::{Options, Scopes, Switch};
-use crate::targets::hooks::{self, HookDialect, Layout};
+use super::prelude::*;
+use crate::targets::Service;
 use crate::targets::instructions::own_text;
-use crate::targets::layers::{Layers, strings};
 use crate::targets::opencode_family::{self, DIALECT};
-
-use crate::targets::{
-    AgentTarget, Dialect, HookCall, Inquiry, Obstacle, OutsideLimits, Reading, Servers, Service,
-    Site, Source, Surface, SurfaceMode, Surfaces, Verdict, bridge,
-};
 
 /// The listing of OpenCode 2 would leave a service running, and answer before that has read the config.
 const SERVICE: Service = Service {
@@ -38,111 +26,55 @@ const GROUPED_DIALECT: Dialect = Dialect {
     ..DIALECT
 };
 
+static TABLE: Table = Table {
+    id: "opencode",
+    name: "OpenCode",
+    checked: "on OpenCode 1.19.5 and 2.2.5, in the acceptance",
+config_dir: |site| site.xdg_config().join("opencode"),
+    project_dir: ".opencode",
+    programs: &["opencode"],
+    traces: &["{config}", ".opencode/bin"],
+    both: &[
+        installed(Mcp, "https://opencode.ai/docs/mcp-servers/").with(servers).note(
+            "Goes into the opencode.jsonc or opencode.json that exists: under `mcp.servers` where \
+             the file has that, else under `mcp`, which OpenCode 1 and 2 both read.",
+        ),
+        installed(Skills, "https://opencode.ai/docs/skills/").skills(&["{own}", ".agents"]).keeping_one(),
+        also(Skills).reading(claudes_skills),
+        installed(Instructions, "https://opencode.ai/docs/instructions/").with(instructions),
+        installed(Lifecycle, "https://opencode.ai/docs/build/plugins/migrate-v1/").bridge("{own}/plugins", bridge::PLUGIN).note(
+            "One plugin for both plugin APIs; it needs OpenCode 1.18.29 or later. On OpenCode 2 \
+                 it also keeps the tool out of Code Mode, unless the entry sets `codemode`."),
+        NO_PERMISSION.note("OpenCode calls the tool without asking, unless a rule of yours says so."),
+        also(Rules).in_folders(&["AGENTS.md"]),
+        installed(Subagents, "https://opencode.ai/docs/agents/").translated("{own}/agents", &opencode_family::SUBAGENTS),
+        also(Subagents).translated("{own}/agent", &opencode_family::SUBAGENTS).if_present(),
+        installed(Commands, "https://opencode.ai/docs/commands/").translated("{own}/commands", &opencode_family::COMMANDS),
+        also(Commands).translated("{own}/command", &opencode_family::COMMANDS).if_present(),
+        installed(Hooks, "https://opencode.ai/docs/plugins/").hooks("{own}/plugins", Jsonc, Layout::Bridges(bridge::HOOK_PLUGIN)),
+    ],
+    hooks: Some(&opencode_family::HOOKS),
+    reply: hook::context,
+    ..Table::PLAIN
+};
+
 pub struct OpenCode;
 
 impl AgentTarget for OpenCode {
-    fn id(&self) -> &'static str {
-        "opencode"
-    }
-
-    fn name(&self) -> &'static str {
-        "OpenCode"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on OpenCode 1.19.5 and 2.2.5, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.xdg_config().join("opencode")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["opencode"], &[self.config_dir(site), site.home.join(".opencode/bin")])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let folder = site.by_location(self.config_dir(site), site.root.join(".opencode"));
-        let claude = Source::skills(site.root.join(".claude/skills"));
-        let skills = Reading::skills([folder.clone(), site.root.join(".agents")]);
-        let skills = skills.and((!is_on(site, "OPENCODE_DISABLE_CLAUDE_CODE")).then_some(claude));
-        Surfaces::from([
-            (Mcp, server(site)),
-            (
-                Skills,
-                Surface::installed("https://opencode.ai/docs/skills/").reads(skills.keeping_one()),
-            ),
-            (Instructions, instructions(site)),
-            (
-                Lifecycle,
-                Surface::installed("https://opencode.ai/docs/build/plugins/migrate-v1/")
-                    .note(
-                        "One plugin for both plugin APIs; it needs OpenCode 1.18.29 or later. On \
-                     OpenCode 2 it also keeps the tool out of Code Mode, unless the entry sets \
-                     `codemode`.",
-                    )
-                    .put(
-                        folder.join("plugins").join(bridge::file_name(site)),
-                        bridge::file(site, self.id(), bridge::PLUGIN),
-                    ),
-            ),
-            (
-                Permissions,
-                Surface::new(SurfaceMode::NotApplicable).note(
-                    "OpenCode calls the tool without asking, unless a rule of yours says so.",
-                ),
-            ),
-            (Rules, Surface::without_scopes(site, &["AGENTS.md"])),
-            (
-                Subagents,
-                Surface::installed("https://opencode.ai/docs/agents/")
-                    .reads(opencode_family::folders(&folder, "agent", &opencode_family::SUBAGENTS)),
-            ),
-            (
-                Commands,
-                Surface::installed("https://opencode.ai/docs/commands/").reads(
-                    opencode_family::folders(&folder, "command", &opencode_family::COMMANDS),
-                ),
-            ),
-            (
-                Hooks,
-                Surface::installed("https://opencode.ai/docs/plugins/").hooks(hooks::Hooks::new(
-                    self.id(),
-                    site,
-                    (folder.join("plugins"), Jsonc),
-                    Layout::Bridges(bridge::HOOK_PLUGIN),
-                    &opencode_family::HOOKS,
-                )),
-            ),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&opencode_family::HOOKS)
-    }
-
-    fn outside_limits(&self, site: &Site, server: &str) -> OutsideLimits {
-        let surfaces = self.surfaces(site);
-        let limits =
-            |servers: &Servers| opencode_family::outside_limits(site, &servers.path, server);
-        surfaces.servers().map(limits).unwrap_or_default()
-    }
-
-    fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
-        bridge::hook_reply(readiness)
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     /// OpenCode 2 drops a plugin whose id stands in `plugins` after a dash.
     fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
         let is_ours = |item: &str| item.starts_with("-lwc-hook.");
-        let is_off =
-            |file| Layers::new(site, Jsonc, &[], file).hook_listed_off(&["plugins"], is_ours);
+        let is_off = |file| Layers::new(site, Jsonc, [file]).hook_listed_off(&["plugins"], is_ours);
         config_files(site).into_iter().filter_map(is_off).collect()
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
         let mut obstacles = opencode_family::switched_off(site, &config_files(site));
-        let local_switch = site.by_location(None, Some("OPENCODE_DISABLE_PROJECT_CONFIG"));
+        let local_switch = site.is_project().then_some("OPENCODE_DISABLE_PROJECT_CONFIG");
         for variable in local_switch.into_iter().chain(["OPENCODE_PURE"]) {
             if is_on(site, variable) {
                 obstacles.push(Obstacle::blocker(
@@ -163,52 +95,44 @@ impl AgentTarget for OpenCode {
             }
         })
     }
+
+    fn outside_limits(&self, site: &Site, server: &str) -> OutsideLimits {
+        opencode_family::outside_limits(site, &config_file(site), server)
+    }
+}
+
+fn claudes_skills(site: &Site) -> Reading {
+    let is_read = !is_on(site, "OPENCODE_DISABLE_CLAUDE_CODE");
+    Reading::skills(is_read.then(|| site.root.join(".claude")))
 }
 
 fn config_files(site: &Site) -> Vec<PathBuf> {
-    let folders = site.by_location(
-        vec![OpenCode.config_dir(site)],
-        vec![site.root.to_path_buf(), site.root.join(".opencode")],
-    );
-    opencode_family::config_files(&folders, "opencode")
+    opencode_family::config_files(&TABLE.paths(site, &["{top}", "{own}"]), "opencode")
 }
 
 fn config_file(site: &Site) -> PathBuf {
     opencode_family::config_file(site, &config_files(site))
 }
 
-fn top_folder(site: &Site) -> PathBuf {
-    site.by_location(OpenCode.config_dir(site), site.root.to_path_buf())
-}
-
-fn server(site: &Site) -> Surface {
+fn servers(site: &Site, mcp: Surface) -> Surface {
     let ours = site.lwc;
     let path = config_file(site);
     let servers = site.setting(&path, Jsonc, &["mcp"]);
     let is_grouped = servers["servers"].is_object() && !servers["servers"]["type"].is_string();
     let goes_in_group = is_grouped && servers[ours.name].is_null();
     let keys: &[&str] = if goes_in_group { &["mcp", "servers"] } else { &["mcp"] };
-    Surface::installed("https://opencode.ai/docs/mcp-servers/")
-        .note(
-            "Goes into the opencode.jsonc or opencode.json that exists: under `mcp.servers` where \
-             the file has that, else under `mcp`, which OpenCode 1 and 2 both read.",
-        )
-        .servers(Servers::new(
-            &OpenCode,
-            site,
-            path,
-            Jsonc,
-            keys,
-            if goes_in_group { &GROUPED_DIALECT } else { &DIALECT },
-        ))
+    let dialect = if goes_in_group { &GROUPED_DIALECT } else { &DIALECT };
+    mcp.servers(Servers::new(&TABLE, site, path, Jsonc, keys, dialect))
 }
 
 /// For want of an AGENTS.md, OpenCode reads the files of other hosts.
-fn instructions(site: &Site) -> Surface {
-    let surface = Surface::installed("https://opencode.ai/docs/instructions/").note(format!(
+fn instructions(site: &Site, surface: Surface) -> Surface {
+    let names: &[&str] =
+        if site.is_project() { &["CLAUDE.md", "CONTEXT.md"] } else { &["~/.claude/CLAUDE.md"] };
+    let surface = surface.note(format!(
         "Where your rules are in {} and not in AGENTS.md, the block joins them, and the config \
          lists that file under `instructions`: OpenCode 2.2 does not fall back to it by itself.",
-        site.by_location("~/.claude/CLAUDE.md", "CLAUDE.md or CONTEXT.md")
+        names.join(" or ")
     ));
     let switches = ["OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"];
     let reads_claude_md = !switches.iter().any(|variable| is_on(site, variable));
@@ -223,11 +147,10 @@ fn instructions(site: &Site) -> Surface {
                 .needing(config_file(site), Jsonc.item(&["instructions"], file_name, json!(name))),
         }
     };
-    let names = site.by_location(&["~/.claude/CLAUDE.md"][..], &["CLAUDE.md", "CONTEXT.md"]).iter();
     let fallbacks =
-        names.filter(|name| reads_claude_md || !name.ends_with("CLAUDE.md")).map(fallback);
+        names.iter().filter(|name| reads_claude_md || !name.ends_with("CLAUDE.md")).map(fallback);
     let fallbacks = fallbacks.filter(|source| !own_text(site, &source.path).is_empty());
-    let own = Source::block(top_folder(site).join("AGENTS.md"));
+    let own = Source::block(TABLE.path(site, "{top}/AGENTS.md"));
     surface.reads(Reading::first([own].into_iter().chain(fallbacks)))
 }
 

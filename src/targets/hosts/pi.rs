@@ -1,25 +1,9 @@
 //! Pi. One extension brings the tool and the readiness text.
 
-use std::path::PathBuf;
-
 use globset::Glob;
-use serde_json::{Map, Value};
 
-use crate::fragment::Format::Json;
-use crate::fragment::Location;
-use crate::fragment::SurfaceKind::*;
-use crate::package::server::Field;
+use super::prelude::*;
 use crate::platform;
-use crate::targets::dialect::{Inheritance, Options, Scopes, Spelling, Switch, Unit};
-use crate::targets::hooks::{self, HookDialect, Layout};
-use crate::targets::layers::{Layers, strings};
-use crate::targets::tool_names::ToolNames;
-use crate::targets::translation::command::CommandForm;
-
-use crate::targets::{
-    AgentTarget, Dialect, HookCall, Inquiry, Obstacle, Reading, Servers, Site, Source, Surface,
-    SurfaceMode, Surfaces, bridge,
-};
 
 macro_rules! docs {
     ($page:literal) => {
@@ -28,8 +12,13 @@ macro_rules! docs {
 }
 
 /// Pi reads the first of these in each folder.
-const CONTEXT_FILES: [&str; 5] =
-    ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+const CONTEXT_FILES: &[&str] = &[
+    "{top}/AGENTS.override.md",
+    "{top}/AGENTS.md",
+    "{top}/AGENTS.MD",
+    "{top}/CLAUDE.md",
+    "{top}/CLAUDE.MD",
+];
 
 const TRUST_STEP: &str =
     "Start Pi in the project's root and trust the project when it asks, or run `/trust` there.";
@@ -94,88 +83,49 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::BRIDGED
 };
 
+static TABLE: Table = Table {
+    id: "pi",
+    name: "Pi",
+    checked: "on Pi 1.10.0 and 0.74.2, in the acceptance",
+config_dir: |site| site.folder("PI_CODING_AGENT_DIR", ".pi/agent"),
+    project_dir: ".pi",
+    programs: &["pi"],
+    both: &[
+        in_mode(Mcp, SurfaceMode::ExtensionBridge).source(docs!("extensions.md")).bridge("{own}/extensions", bridge::EXTENSION).with(team_servers).note(
+            "The extension registers the server with Pi's MCP support, its tool in view. Where \
+                 Pi has none, or it is off or replaced, the extension offers the tool itself. A \
+                 manifest's servers go into `mcp.json`, which Pi 0.74 does not read."),
+        installed(Skills, docs!("skills.md")).skills(&["{own}", ".agents"]).keeping_one(),
+        installed(Instructions, docs!("configuration.md")).first_of(CONTEXT_FILES).note(
+            "Pi reads the first of AGENTS.override.md, AGENTS.md and CLAUDE.md. Pi 0.74 does not \
+             read AGENTS.override.md."),
+        installed(Lifecycle, docs!("extensions.md")).bridge("{own}/extensions", bridge::EXTENSION).note("The same extension as for the tool: skip both surfaces or neither."),
+        NO_PERMISSION.source(docs!("security.md")).note("Pi does not ask before a tool call."),
+        unsupported(Subagents).note("Pi has no subagents of its own."),
+        installed(Commands, docs!("prompt-templates.md")).translated("{own}/prompts", &COMMANDS),
+        installed(Hooks, docs!("extensions.md")).hooks("{own}/extensions", Json, Layout::Bridges(bridge::HOOK_EXTENSION)),
+    ],
+    local: &[
+        also(Mcp).step(TRUST_STEP),
+        also(Lifecycle).note("The same extension as for the tool: skip both surfaces or neither. Pi reads `.pi` only \
+             in the folder where it starts."),
+    ],
+    hooks: Some(&HOOKS),
+    reply: hook::context,
+    inquiry: Some(|_| Inquiry::Skip("`pi mcp list` does not load extensions; `/mcp` in a session does".into())),
+    ..Table::PLAIN
+};
+
 pub struct Pi;
 
 impl AgentTarget for Pi {
-    fn id(&self) -> &'static str {
-        "pi"
-    }
-
-    fn name(&self) -> &'static str {
-        "Pi"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Pi 1.10.0 and 0.74.2, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("PI_CODING_AGENT_DIR", ".pi/agent")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["pi"], &[self.config_dir(site)])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let folder = site.by_location(self.config_dir(site), site.root.join(".pi"));
-        let context = site.by_location(self.config_dir(site), site.root.to_path_buf());
-        let extension = folder.join("extensions").join(bridge::file_name(site));
-        let bridge = bridge::file(site, self.id(), bridge::EXTENSION);
-        let mut mcp = Surface::new(SurfaceMode::ExtensionBridge)
-            .source(docs!("extensions.md"))
-            .note(
-                "The extension registers the server with Pi's MCP support, its tool in view. \
-                 Where Pi has none, or it is off or replaced, the extension offers the tool itself. \
-                 A manifest's servers go into `mcp.json`, which Pi 0.74 does not read.",
-            )
-            .servers(Servers::new(self, site, folder.join("mcp.json"), Json, &["mcpServers"], &DIALECT).without_lwc())
-            .put(extension.clone(), bridge.clone());
-        if site.location == Location::Local {
-            mcp = mcp.step(TRUST_STEP);
-        }
-        Surfaces::from([
-            (Mcp, mcp),
-            (Skills, Surface::installed(docs!("skills.md"))
-                .reads(Reading::skills([folder.clone(), site.root.join(".agents")]).keeping_one())),
-            (Instructions, Surface::installed(docs!("configuration.md"))
-                .note(
-                    "Pi reads the first of AGENTS.override.md, AGENTS.md and CLAUDE.md. \
-                     Pi 0.74 does not read AGENTS.override.md.",
-                )
-                .reads(Reading::first(CONTEXT_FILES.map(|name| {
-                    match Source::block(context.join(name)) {
-                        source if name == "AGENTS.md" => source,
-                        source => source.if_present(),
-                    }
-                })))),
-            (Lifecycle, Surface::installed(docs!("extensions.md"))
-                .note(site.by_location(
-                    "The same extension as for the tool: skip both surfaces or neither.",
-                    "The same extension as for the tool: skip both surfaces or neither. Pi reads \
-                     `.pi` only in the folder where it starts.",
-                ))
-                .put(extension, bridge)),
-            (Permissions, Surface::new(SurfaceMode::NotApplicable)
-                .source(docs!("security.md"))
-                .note("Pi does not ask before a tool call.")),
-            (Subagents, Surface::new(SurfaceMode::Unsupported).note("Pi has no subagents of its own.")),
-            (Commands, Surface::installed(docs!("prompt-templates.md")).translated(folder.join("prompts"), &COMMANDS)),
-            (Hooks, Surface::installed(docs!("extensions.md")).hooks(hooks::Hooks::new(self.id(), site, (folder.join("extensions"), Json), Layout::Bridges(bridge::HOOK_EXTENSION), &HOOKS))),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&HOOKS)
-    }
-
-    fn hook_reply(&self, _call: &HookCall, readiness: Option<&str>) -> String {
-        bridge::hook_reply(readiness)
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     /// `extensions` drops a file by its path after `-`, or by a pattern after `!`.
     fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
-        let folder = site.by_location(self.config_dir(site), site.root.join(".pi"));
+        let folder = TABLE.path(site, "{own}");
         let bridges: Vec<_> = site.list(&folder.join("extensions"));
         let names = bridges.iter().filter_map(|file| file.file_name()?.to_str());
         let names: Vec<_> = names.filter(|name| name.starts_with("lwc-hook.")).collect();
@@ -187,17 +137,17 @@ impl AgentTarget for Pi {
                 .iter()
                 .any(|name| glob.is_match(name) || glob.is_match(format!("extensions/{name}")))
         };
-        let settings = Layers::new(site, Json, &[], folder.join("settings.json"));
+        let settings = Layers::new(site, Json, [folder.join("settings.json")]);
         Vec::from_iter(settings.hook_listed_off(&["extensions"], drops_one))
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
         let mut obstacles = Vec::new();
-        if site.location == Location::Local && !self.trusts_project(site) {
+        if site.is_project() && !self.trusts_project(site) {
             let cause = "Pi has no saved trust for this project, and skips `.pi` without it";
             obstacles.push(Obstacle::approval(cause, TRUST_STEP));
         }
-        let folder = site.by_location(self.config_dir(site), site.root.join(".pi"));
+        let folder = TABLE.path(site, "{own}");
         let settings = folder.join("settings.json");
         let extension = format!("extensions/{}", bridge::file_name(site));
         let listed = site.setting(&settings, Json, &["extensions"]);
@@ -209,10 +159,11 @@ impl AgentTarget for Pi {
         }
         obstacles
     }
+}
 
-    fn inquiry(&self, _site: &Site) -> Inquiry {
-        Inquiry::Skip("`pi mcp list` does not load extensions; `/mcp` in a session does".into())
-    }
+fn team_servers(site: &Site, mcp: Surface) -> Surface {
+    let file = TABLE.path(site, "{own}/mcp.json");
+    mcp.servers(Servers::new(&TABLE, site, file, Json, &["mcpServers"], &DIALECT).without_lwc())
 }
 
 impl Pi {

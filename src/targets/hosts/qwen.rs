@@ -1,27 +1,17 @@
 //! Qwen Code.
 
-use std::path::PathBuf;
-
-use serde_json::json;
-
-use crate::fragment::Format::Jsonc;
-use crate::fragment::SurfaceKind::*;
-use crate::package::server::Field;
-use crate::targets::dialect::{Options, Remote, Scopes, Spelling, Unit};
-use crate::targets::hook::session_start;
-use crate::targets::hooks::{self, HookDialect, Layout};
+use super::prelude::*;
 use crate::targets::instructions::markdown_files;
-use crate::targets::layers::Layers;
 use crate::targets::listing::state_of;
 use crate::targets::server_switch::listed_off;
-use crate::targets::tool_names::ToolNames;
-use crate::targets::translation::command::CommandForm;
-use crate::targets::translation::rule;
-use crate::targets::translation::subagent::SubagentForm;
-use crate::targets::{
-    AgentTarget, Dialect, Inquiry, McpClient, Obstacle, OutsideLimits, Reading, Servers, Site,
-    Source, Surface, Surfaces, Verdict,
-};
+
+macro_rules! docs {
+    ($page:literal) => {
+        concat!("https://qwenlm.github.io/qwen-code-docs/en/users/features/", $page, "/")
+    };
+}
+
+const SETTINGS: &str = "{own}/settings.json";
 
 const DIALECT: Dialect = Dialect {
     cwd: Some("cwd"),
@@ -90,124 +80,51 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+static TABLE: Table = Table {
+    id: "qwen",
+    name: "Qwen Code",
+    checked: "on Qwen Code 0.24.4, in the acceptance",
+    config_dir: |site| site.folder("QWEN_HOME", ".qwen"),
+    project_dir: ".qwen",
+    programs: &["qwen"],
+    both: &[
+        installed(Mcp, docs!("mcp"))
+            .servers(SETTINGS, Jsonc, &["mcpServers"], &DIALECT)
+            .own_keys(|_| json!({"alwaysLoadTools": true}))
+            .note("`alwaysLoadTools` keeps the tool out from behind tool search."),
+        installed(Skills, docs!("skills")).skills(&["{own}", ".agents"]).keeping_one(),
+        installed(Instructions, docs!("memory")).reading(instructions),
+        installed(Lifecycle, docs!("hooks")).session_start(SETTINGS, Jsonc),
+        ASKS_BY_ITS_OWN_RULES,
+        installed(Rules, docs!("rules")).translated("{own}/rules", &rule::COMMON),
+        installed(Subagents, docs!("sub-agents")).translated("{own}/agents", &SUBAGENTS),
+        installed(Commands, docs!("commands")).translated("{own}/commands", &COMMANDS),
+        installed(Hooks, docs!("hooks")).hooks(SETTINGS, Jsonc, Layout::Groups(&["hooks"])),
+    ],
+    local: &[also(Mcp)
+        .also_loading(&[".mcp.json"])
+        .step("In the project, approve each server that lwc added: `qwen mcp approve {name}`.")],
+    hooks: Some(&HOOKS),
+    client: McpClient::text_only(|name| name.starts_with("qwen-cli-mcp-client")),
+    settings: &[".qwen/settings.json", "{config}/settings.json"],
+    hook_switches: &[HookSwitch::OffIfTrue(&["disableAllHooks"])],
+    inquiry: Some(|site| Inquiry::outside_projects(site, "qwen", &["mcp", "list"], verdict)),
+    ..Table::PLAIN
+};
+
 pub struct Qwen;
 
 impl AgentTarget for Qwen {
-    fn id(&self) -> &'static str {
-        "qwen"
-    }
-
-    fn name(&self) -> &'static str {
-        "Qwen Code"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Qwen Code 0.24.4, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("QWEN_HOME", ".qwen")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["qwen"], &[self.config_dir(site)])
-    }
-
-    fn client(&self) -> Option<McpClient> {
-        McpClient::text_only(|name| name.starts_with("qwen-cli-mcp-client"))
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let ours = site.lwc;
-        let folder = site.by_location(self.config_dir(site), site.root.join(".qwen"));
-        let settings = folder.join("settings.json");
-        let servers = Servers::new(self, site, settings.clone(), Jsonc, &["mcpServers"], &DIALECT)
-            .with_own_keys(json!({"alwaysLoadTools": true}))
-            .also_loading(site.by_location(None, Some(site.root.join(".mcp.json"))));
-        let mcp =
-            Surface::installed("https://qwenlm.github.io/qwen-code-docs/en/users/features/mcp/")
-                .note("`alwaysLoadTools` keeps the tool out from behind tool search.")
-                .servers(servers);
-        let approve = format!(
-            "In the project, approve each server that lwc added: `qwen mcp approve {}`.",
-            ours.name
-        );
-        Surfaces::from([
-            (Mcp, site.by_location(mcp.clone(), mcp.step(approve))),
-            (
-                Skills,
-                Surface::installed(
-                    "https://qwenlm.github.io/qwen-code-docs/en/users/features/skills/",
-                )
-                .reads(Reading::skills([folder.clone(), site.root.join(".agents")]).keeping_one()),
-            ),
-            (
-                Instructions,
-                Surface::installed(
-                    "https://qwenlm.github.io/qwen-code-docs/en/users/features/memory/",
-                )
-                .reads(instructions(site)),
-            ),
-            (
-                Lifecycle,
-                Surface::installed(
-                    "https://qwenlm.github.io/qwen-code-docs/en/users/features/hooks/",
-                )
-                .put(settings, session_start(site, self.id(), &["hooks", "SessionStart"])),
-            ),
-            (Permissions, Surface::left_to_the_host()),
-            (
-                Rules,
-                Surface::installed(
-                    "https://qwenlm.github.io/qwen-code-docs/en/users/features/rules/",
-                )
-                .translated(folder.join("rules"), &rule::COMMON),
-            ),
-            (
-                Subagents,
-                Surface::installed(
-                    "https://qwenlm.github.io/qwen-code-docs/en/users/features/sub-agents/",
-                )
-                .translated(folder.join("agents"), &SUBAGENTS),
-            ),
-            (
-                Commands,
-                Surface::installed(
-                    "https://qwenlm.github.io/qwen-code-docs/en/users/features/commands/",
-                )
-                .translated(folder.join("commands"), &COMMANDS),
-            ),
-            (
-                Hooks,
-                Surface::installed(
-                    "https://qwenlm.github.io/qwen-code-docs/en/users/features/hooks/",
-                )
-                .hooks(hooks::Hooks::new(
-                    self.id(),
-                    site,
-                    (folder.join("settings.json"), Jsonc),
-                    Layout::Groups(&["hooks"]),
-                    &HOOKS,
-                )),
-            ),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&HOOKS)
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn outside_limits(&self, site: &Site, server: &str) -> OutsideLimits {
-        let folder = site.by_location(self.config_dir(site), site.root.join(".qwen"));
-        listed_off(site, &folder.join("settings.json"), server, &format!("mcp__{server}__"))
-    }
-
-    fn guard_switches(&self, site: &Site) -> Vec<Obstacle> {
-        Vec::from_iter(settings(site).hooks_off(&["disableAllHooks"], true))
+        listed_off(site, &TABLE.path(site, SETTINGS), server, &format!("mcp__{server}__"))
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        let (ours, settings) = (site.lwc, settings(site));
+        let (ours, settings) = (site.lwc, TABLE.settings(site));
         let found = [
             ("disableAllHooks", settings.switched(&["disableAllHooks"], true)),
             ("skills.disabled", settings.listing(&["skills", "disabled"], &[ours.skill_name])),
@@ -215,20 +132,12 @@ impl AgentTarget for Qwen {
         ];
         found.into_iter().filter_map(|(key, file)| Some(Obstacle::setting(key, &file?))).collect()
     }
-
-    fn inquiry(&self, site: &Site) -> Inquiry {
-        Inquiry::outside_projects(site, "qwen", &["mcp", "list"], verdict)
-    }
-}
-
-fn settings<'a>(site: &'a Site<'a>) -> Layers<'a> {
-    Layers::new(site, Jsonc, &[".qwen/settings.json"], Qwen.config_dir(site).join("settings.json"))
 }
 
 /// `context.fileName` takes the place of the two usual names.
 fn instructions(site: &Site) -> Reading {
-    let folder = site.by_location(Qwen.config_dir(site), site.root.into());
-    let mut files = markdown_files(&folder, &settings(site).get(&["context", "fileName"]));
+    let folder = TABLE.path(site, "{top}");
+    let mut files = markdown_files(&folder, &TABLE.settings(site).get(&["context", "fileName"]));
     if files.is_empty() {
         files = vec![folder.join("QWEN.md"), folder.join("AGENTS.md")];
     }

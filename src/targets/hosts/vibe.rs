@@ -1,20 +1,6 @@
 //! Mistral Vibe.
 
-use std::path::PathBuf;
-
-use serde_json::{Map, Value, json};
-
-use crate::fragment::Format::Toml;
-use crate::fragment::SurfaceKind::*;
-use crate::package::hook::Event;
-use crate::targets::dialect::{Inheritance, Options, Remote, Unit};
-use crate::targets::hooks::reply::{Outcome, Reply};
-use crate::targets::hooks::{self, HookDialect, Layout};
-use crate::targets::tool_names::ToolNames;
-
-use crate::targets::{
-    AgentTarget, Dialect, Obstacle, Reading, Servers, Site, Source, Surface, SurfaceMode, Surfaces,
-};
+use super::prelude::*;
 
 const README: &str = "https://github.com/mistralai/mistral-vibe#readme";
 
@@ -74,55 +60,36 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+static TABLE: Table = Table {
+    id: "vibe",
+    name: "Mistral Vibe",
+    checked: "on Vibe 3.0.2, in the acceptance",
+    config_dir: |site| site.folder("VIBE_HOME", ".vibe"),
+    project_dir: ".vibe",
+    programs: &["vibe"],
+    both: &[
+        installed(Mcp, README)
+            .with(|site, mcp| mcp.servers(servers(site)))
+            .rejecting_byte_order_mark()
+            .note("Vibe's model calls MCP tools from a script, and gets the structured result."),
+        installed(Skills, README).skills(&["{own}", ".agents"]).keeping_one(),
+        installed(Instructions, README).blocks(&["{top}/AGENTS.md"]),
+        unsupported(Lifecycle).source(README).note(
+            "Vibe's hooks run around a tool's call and after a turn, never before the first.",
+        ),
+        ASKS_BY_ITS_OWN_RULES,
+        installed(Hooks, README).hooks("{own}/hooks.toml", Toml, Layout::OneList("type")),
+    ],
+    local: &[also(Mcp).step("Start `vibe` in the project and trust the folder.")],
+    hooks: Some(&HOOKS),
+    ..Table::PLAIN
+};
+
 pub struct Vibe;
 
 impl AgentTarget for Vibe {
-    fn id(&self) -> &'static str {
-        "vibe"
-    }
-
-    fn name(&self) -> &'static str {
-        "Mistral Vibe"
-    }
-
-    fn checked(&self) -> &'static str {
-        "on Vibe 3.0.2, in the acceptance"
-    }
-
-    fn config_dir(&self, site: &Site) -> PathBuf {
-        site.folder("VIBE_HOME", ".vibe")
-    }
-
-    fn detect(&self, site: &Site) -> Option<String> {
-        site.sign_of(&["vibe"], &[self.config_dir(site)])
-    }
-
-    fn surfaces(&self, site: &Site) -> Surfaces {
-        let mcp = Surface::installed(README)
-            .servers(servers(site))
-            .rejecting_byte_order_mark()
-            .note("Vibe's model calls MCP tools from a script, and gets the structured result.");
-        let instructions =
-            site.by_location(self.config_dir(site), site.root.into()).join("AGENTS.md");
-        Surfaces::from([
-            (Mcp, site.by_location(
-                mcp.clone(),
-                mcp.step("Start `vibe` in the project and trust the folder."),
-            )),
-            (Skills, Surface::installed(README)
-                .reads(Reading::skills([folder(site), site.root.join(".agents")]).keeping_one())),
-            (Instructions, Surface::installed(README)
-                .reads(Reading::all([Source::block(instructions)]))),
-            (Lifecycle, Surface::new(SurfaceMode::Unsupported).source(README).note(
-                "Vibe's hooks run around a tool's call and after a turn, never before the first.",
-            )),
-            (Permissions, Surface::left_to_the_host()),
-            (Hooks, Surface::installed(README).hooks(hooks::Hooks::new(self.id(), site, (folder(site).join("hooks.toml"), Toml), Layout::OneList("type"), &HOOKS))),
-        ])
-    }
-
-    fn hook_dialect(&self) -> Option<&'static HookDialect> {
-        Some(&HOOKS)
+    fn table(&self) -> &Table {
+        &TABLE
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
@@ -137,12 +104,8 @@ impl AgentTarget for Vibe {
     }
 }
 
-fn folder(site: &Site) -> PathBuf {
-    site.by_location(Vibe.config_dir(site), site.root.join(".vibe"))
-}
-
 fn servers(site: &Site) -> Servers {
-    let file = folder(site).join("config.toml");
+    let file = TABLE.path(site, "{own}/config.toml");
     Servers::new(&Vibe, site, file, Toml, &["mcp_servers"], &DIALECT).in_a_list()
 }
 

@@ -55,6 +55,12 @@ pub struct DenyList {
     pub rule: fn(&str, &str) -> String,
 }
 
+/// The keys of lwc's entry for an editor that may start a server outside the project.
+pub fn in_the_workspace(site: &Site) -> Value {
+    let args = [site.lwc.server_args, &["--path", "${workspaceFolder}"]].concat();
+    json!({"args": args})
+}
+
 impl Servers {
     pub fn new(
         host: &dyn AgentTarget,
@@ -87,10 +93,6 @@ impl Servers {
 
     pub fn in_a_list(self) -> Self {
         Self { is_list: true, ..self }
-    }
-
-    pub fn also_loading(self, files: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self { also_loads: files.into_iter().collect(), ..self }
     }
 
     pub fn without_lwc(self) -> Self {
