@@ -6,11 +6,12 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::context::Engine;
-use super::plan::{Bytes, Change};
-use crate::edit::Draft;
+use super::plan::{Bytes, Change, Plan, Survey};
+use crate::edit::{Draft, quoted};
 use crate::fragment::{Format::Toml, Fragment, Location};
 use crate::package::PackageId;
 use crate::package::manifest::Manifest;
+use crate::receipt::Install;
 use crate::refusal::{Refusal, Result};
 
 pub struct ManifestDraft<'e> {
@@ -23,34 +24,17 @@ pub struct ManifestDraft<'e> {
 }
 
 impl<'e> ManifestDraft<'e> {
-    /// A new manifest lists the hosts that have lwc, as a sync would remove it from any other, and
-    /// skips what all of them skip.
+    /// A new manifest lists the hosts that have lwc, as a sync would remove it from any other.
     pub fn open(engine: &'e Engine<'e>, location: Location) -> Result<Self> {
         let file = engine.manifest_file(location)?;
         let mut plan = engine.read_only_plan()?;
         let before = plan.bytes(&file)?;
-        let beginning = || -> Result<Bytes> {
+        let new_manifest = || -> Result<Bytes> {
             let survey = engine.take_survey(&mut plan, location)?;
-            let installs = survey
-                .hosts
-                .iter()
-                .filter_map(|host| plan.receipts.install(&host.id(PackageId::LWC)));
-            let hosts: Vec<_> =
-                installs.clone().map(|install| json!(install.id.target).to_string()).collect();
-            let skip = installs
-                .map(|install| install.skip.clone())
-                .reduce(|a, b| &a & &b)
-                .filter(|skip| !skip.is_empty());
-            let skip = skip.map(|skip| format!("skip = {}\n", json!(skip))).unwrap_or_default();
-            Ok(Rc::new(
-                format!(
-                    "# `lwc agent sync` gives these to each host.\nhosts = [{}]\n{skip}",
-                    hosts.join(", ")
-                )
-                .into(),
-            ))
+            let hosts: Vec<_> = own_installs(&plan, &survey).map(|it| it.id.target).collect();
+            Ok(Rc::new(beginning(&plan, &survey, &hosts).into()))
         };
-        let draft = Draft::new(before.clone().map_or_else(beginning, Ok)?);
+        let draft = Draft::new(before.clone().map_or_else(new_manifest, Ok)?);
         Ok(Self { engine, location, file, before, draft })
     }
 
@@ -148,4 +132,21 @@ impl<'e> ManifestDraft<'e> {
             executable: None,
         }
     }
+}
+
+fn own_installs<'p>(plan: &'p Plan, survey: &'p Survey) -> impl Iterator<Item = &'p Install> {
+    survey.hosts.iter().filter_map(|host| plan.receipts.install(&host.id(PackageId::LWC)))
+}
+
+/// The text of a new manifest. It skips what all the hosts that have lwc skip already.
+pub(super) fn beginning(plan: &Plan, survey: &Survey, hosts: &[&str]) -> String {
+    let skip =
+        own_installs(plan, survey).map(|install| install.skip.clone()).reduce(|a, b| &a & &b);
+    let skip = skip.filter(|skip| !skip.is_empty()).map(|skip| format!("skip = {}\n", json!(skip)));
+    let hosts: Vec<_> = hosts.iter().map(|host| quoted(host)).collect();
+    format!(
+        "# `lwc agent sync` gives these to each host.\nhosts = [{}]\n{}",
+        hosts.join(", "),
+        skip.unwrap_or_default()
+    )
 }

@@ -16,6 +16,7 @@ pub mod load;
 pub mod lock;
 pub mod manifest;
 mod parts;
+pub mod resemblance;
 mod selector;
 pub mod server;
 pub mod source;

@@ -113,3 +113,38 @@ fn servers_at_the_top_level_of_a_shared_file_are_those_of_the_host_that_reads_th
     let report = sandbox.run("agent import --json").ok().json();
     assert_eq!([&report["hosts"], &report["servers"]], [&json!(["copilot-cli"]), &json!(["db"])]);
 }
+
+fn rules(topic: &str) -> String {
+    (0..30).map(|number| format!("- {topic} {number} holds in every module.\n")).collect()
+}
+
+#[test]
+fn nearly_equal_instructions_are_not_pasted_into_each_other() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/CLAUDE.md", format!("# For Claude\n\n{}", rules("Rule")));
+    sandbox
+        .write("project/AGENTS.md", format!("# Agents\n\n{}", rules("Rule")).replace('\n', "\r\n"));
+    let notes = sandbox.run("agent import --json").ok().json()["notes"].take();
+    let note = "AGENTS.md is nearly equal to CLAUDE.md, so only CLAUDE.md is taken. \
+        Only AGENTS.md has the line \"# Agents\". Only CLAUDE.md has the line \"# For Claude\".";
+    assert!(notes[0].as_str().unwrap().starts_with(note), "{notes}");
+    sandbox.run("agent add --host claude,codex").ok();
+    for file in ["project/CLAUDE.md", "project/AGENTS.md"] {
+        assert_eq!(sandbox.read(file).matches("Rule 7 ").count(), 1, "{file}");
+    }
+    sandbox.teammate().assert_settled("sync");
+
+    // A line that reaches only one of the two files is named.
+    sandbox.write("project/CLAUDE.md", format!("Be brief.\n{}", sandbox.read("project/CLAUDE.md")));
+    sandbox.run("agent sync").ok().says("Codex gets").says("Be brief.");
+}
+
+#[test]
+fn instructions_of_one_pattern_with_other_words_are_both_taken() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/CLAUDE.md", rules("Rule"));
+    sandbox.write("project/AGENTS.md", rules("Limit"));
+    sandbox.run("agent import").ok();
+    sandbox.run("agent add --host claude,codex").ok();
+    assert!(sandbox.read("project/AGENTS.md").contains("Rule 7 "));
+}

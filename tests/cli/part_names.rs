@@ -134,13 +134,15 @@ fn a_stored_name_without_its_folder_still_fits_the_command() {
 
 #[test]
 fn one_command_in_two_hosts_stays_one() {
-    let team = Sandbox::new();
-    team.write(format!("{COMMANDS}/spec/apply.md"), "Apply the change.\n");
-    team.write("project/.cursor/commands/spec-apply.md", "Apply the change.\n");
-    team.run("agent import").ok();
-    team.run("agent sync").ok();
-    let files = team.project().into_keys().filter(|it| it.to_string_lossy().contains("apply"));
-    assert_eq!(files.count(), 2);
+    for folder in [COMMANDS, "project/.qwen/commands"] {
+        let team = Sandbox::new();
+        team.write(format!("{folder}/spec/apply.md"), "Apply the change.\n");
+        team.write("project/.cursor/commands/spec-apply.md", "Apply the change.\n");
+        team.run("agent import").ok();
+        team.run("agent sync").ok();
+        let files = team.project().into_keys().filter(|it| it.to_string_lossy().contains("apply"));
+        assert_eq!(files.count(), 2, "{folder}");
+    }
 }
 
 #[test]
@@ -201,7 +203,7 @@ fn import_in_a_clone_takes_no_copy_for_a_source() {
     let team = team_with(&[&author]);
     team.run("agent add acme/tools --host claude,cursor,codex,gemini").ok();
     let clone = team.clone_with("");
-    clone.run("agent import").ok().says("nothing to add");
+    assert_eq!(clone.run("agent import").ok().stdout, ".lwc/agents.toml: nothing to add\n");
     author.known_to(&clone);
     clone.run("agent sync --locked").ok();
 }

@@ -316,6 +316,7 @@ impl Brief<'_> {
         let is_news = |loss: &Loss| match loss.extent {
             // A part that no host takes changes only the lock.
             Extent::Whole(_) => has_changes,
+            Extent::Without(_) if loss.surface == SurfaceKind::Instructions => has_changes,
             Extent::Without(_) => {
                 loss.parts.iter().any(|part| changed.contains(&(loss.surface, part.as_str())))
             }

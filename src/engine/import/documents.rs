@@ -3,19 +3,30 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::leftovers::is_personal;
 use super::{Importer, Known};
 use crate::engine::plan::{ResolvedHost, in_common_form};
 use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::package::kinds::{self, Shape};
+use crate::package::resemblance::{are_nearly_equal, own_lines};
 use crate::package::{Content, Kind, Part, flat_name, load};
 use crate::targets::is_instruction_file;
-use crate::targets::{Form, Source, without_blocks};
+use crate::targets::{Form, Read, Source, without_blocks};
 
 /// Hosts look no deeper into a folder of parts, and a loop of links must end.
 const MAX_DEPTH: usize = 5;
+
+/// A rule, a subagent, a command or a file of instructions, without the form that its host gives it.
+pub struct Meaning {
+    kind: &'static Kind,
+    text: String,
+    /// A rule's files, and a subagent's limit on tools.
+    limits: Value,
+    /// What only the file's own host gets of it.
+    losses: Vec<String>,
+}
 
 impl Importer<'_> {
     /// Whether the host has such a part in a place that is its own.
@@ -51,7 +62,8 @@ impl Importer<'_> {
             } else if let Some(cause) = self.read_only_on_request(kind, source, file) {
                 self.leave(file, &cause);
             } else {
-                self.take(if kind.listing.is_some() { kind } else { &kinds::INSTRUCTIONS }, file);
+                let listed_as = if kind.listing.is_some() { kind } else { &kinds::INSTRUCTIONS };
+                self.found.push((listed_as, file.clone()));
             }
         }
         !files.is_empty()
@@ -94,7 +106,7 @@ impl Importer<'_> {
         if self.is_new(host, file, &[]) {
             match is_personal(file) {
                 true => self.leave(file, "it is yours alone"),
-                false => self.take(&kinds::INSTRUCTIONS, file),
+                false => self.found.push((&kinds::INSTRUCTIONS, file.into())),
             }
         }
         let prefers_it = |host: &&ResolvedHost| {
@@ -137,9 +149,19 @@ impl Importer<'_> {
             }
             match is_personal(&file) {
                 true => self.leave(&file, "it is yours alone"),
-                false => self.take(&kinds::INSTRUCTIONS, &file),
+                false => self.found.push((&kinds::INSTRUCTIONS, file)),
             }
         }
+    }
+
+    /// Of two files that are one part, the first is taken. A command in a folder goes first, as its
+    /// name says more than that of its twin in a host without folders.
+    pub(super) fn take_found_documents(&mut self) {
+        let mut found = std::mem::take(&mut self.found);
+        found.sort_by_cached_key(|(kind, file)| {
+            *kind == &kinds::COMMAND && !load::command_name(&self.loader, file).contains(':')
+        });
+        found.into_iter().for_each(|(kind, file)| self.take(kind, &file));
     }
 
     /// Adds the file to the manifest's list for `listed_as`, unless it has such a part already.
@@ -157,46 +179,80 @@ impl Importer<'_> {
         if part.source.as_ref().is_some_and(is_listed) {
             return;
         }
-        let (meaning, losses) = match self.meaning(&part) {
-            Ok(read) => read,
+        let meaning = match self.meaning(&part) {
+            Ok(meaning) => meaning,
             Err(cause) => return self.leave(file, &cause),
         };
         let origin = self.site.display(file);
-        let mut same_kind = self.documents.iter().filter(|known| known.content.0 == part.kind);
-        let is_namesake = |known: &&Known<_>| known.name.eq_ignore_ascii_case(&part.name);
-        // A host without folders has `spec:apply` as `spec-apply`.
-        let is_twin =
-            |known: &Known<_>| flat_name(&known.name).eq_ignore_ascii_case(&flat_name(&part.name));
-        let is_known_by_text = part.kind.shape == Shape::Merged || *part.kind == kinds::RULE;
-        if same_kind.clone().any(|it| it.content.1 == meaning && (is_known_by_text || is_twin(it)))
-        {
+        if self.is_known(&part.name, &meaning, &origin) {
             return;
-        } else if let Some(known) = same_kind.find(is_namesake) {
-            let taken = known.origin.clone();
-            return self.differing.entry(part.kind.nouns).or_default().push([origin, taken]);
         }
-        for loss in losses {
-            self.losses.entry((part.kind.nouns[1], loss)).or_default().push(part.name.clone());
+        for loss in &meaning.losses {
+            let alike = self.losses.entry((part.kind.nouns[1], loss.clone())).or_default();
+            alike.push(part.name.clone());
         }
         let path = crate::text::with_slashes(file.strip_prefix(self.site.root).unwrap_or(file));
         let path =
             part.origin.clone().filter(|_| !file.starts_with(self.site.root)).unwrap_or(path);
         self.lists.entry(listing.key).or_default().push(path.clone());
         self.imported.parts.push((part.kind, path));
-        self.documents.push(Known { name: part.name, content: (part.kind, meaning), origin });
+        self.documents.push(Known { name: part.name, content: meaning, origin });
     }
 
-    /// What must agree for two hosts' files to be one part, and what only the file's own host gets.
-    pub(super) fn meaning(&self, part: &Part) -> Result<(String, Vec<String>), String> {
-        let Content::Document(written) = &part.content else {
-            return Ok((part.digest().hex(), Vec::new()));
+    /// Whether the manifest has this part already, or another in its place. A difference is noted.
+    fn is_known(&mut self, name: &str, meaning: &Meaning, origin: &str) -> bool {
+        let (kind, text) = (meaning.kind, &meaning.text);
+        // Instructions are known by what they say, and other parts by what they are called.
+        let is_known_by_text = kind.shape == Shape::Merged || *kind == kinds::RULE;
+        let mut same_kind = self.documents.iter().filter(|known| known.content.kind == kind);
+        let is_twin = |known: &&Known<Meaning>| {
+            known.content.limits == meaning.limits
+                && if is_known_by_text {
+                    are_nearly_equal(&known.content.text, text)
+                } else {
+                    known.content.text == *text
+                        && flat_name(&known.name).eq_ignore_ascii_case(&flat_name(name))
+                }
         };
-        let read = in_common_form(self.plan, &self.survey.hosts, part, written)?;
-        let limit = read.common.tool_limit();
-        let mut tools = limit.names().to_vec();
+        if let Some(Known { origin: taken, content, .. }) = same_kind.clone().find(is_twin) {
+            let only = |file: &str, lines: String| format!(" Only {file} has {lines}.");
+            let left = own_lines(text, &content.text).map(|lines| only(origin, lines));
+            let kept = own_lines(&content.text, text).map(|lines| only(taken, lines));
+            let differences: String = left.into_iter().chain(kept).collect();
+            if !differences.is_empty() {
+                self.imported.notes.push(format!(
+                    "{origin} is nearly equal to {taken}, so only {taken} is taken.{differences} Move what every host should read there."
+                ));
+            }
+            return true;
+        }
+        let Some(namesake) = same_kind.find(|known| known.name.eq_ignore_ascii_case(name)) else {
+            return false;
+        };
+        let pair = [origin.into(), namesake.origin.clone()];
+        self.differing.entry(kind.nouns).or_default().push(pair);
+        true
+    }
+
+    pub(super) fn meaning(&self, part: &Part) -> Result<Meaning, String> {
+        let kind = part.kind;
+        let written = match &part.content {
+            Content::Document(written) => written,
+            Content::Text(text) => {
+                return Ok(Meaning {
+                    kind,
+                    text: text.clone(),
+                    limits: Value::Null,
+                    losses: Vec::new(),
+                });
+            }
+            _ => return Err(format!("a {} is no text", kind.nouns[0])),
+        };
+        let Read { common, losses } = in_common_form(self.plan, &self.survey.hosts, part, written)?;
+        let mut tools = common.tool_limit().names().to_vec();
         tools.sort();
-        let (scope, is_limited) = (read.common.list("paths"), read.common.list("tools").is_some());
-        Ok((json!([read.common.body, scope, is_limited, tools]).to_string(), read.losses))
+        let limits = json!([common.list("paths"), common.list("tools").is_some(), tools]);
+        Ok(Meaning { kind, text: common.body, limits, losses })
     }
 
     pub(super) fn name_differing(&mut self) {

@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::Importer;
 use super::documents::name_of;
+use crate::edit::{Draft, assumed_containers};
 use crate::engine::plan::ResolvedHost;
 use crate::fragment::{Format, Location};
 use crate::package::load;
@@ -52,7 +55,7 @@ impl Importer<'_> {
             if is_an_editors {
                 continue;
             }
-            let settings = self.site.setting(file, format, &[]);
+            let settings = self.users_settings(file, format);
             let keys = settings.as_object().into_iter().flat_map(|settings| settings.keys());
             let left: Vec<_> = keys
                 .map(String::as_str)
@@ -66,6 +69,17 @@ impl Importer<'_> {
                 ));
             }
         }
+    }
+
+    /// What the file would hold without lwc's own entries, such as its permission for its tool.
+    fn users_settings(&self, file: &Path, format: Format) -> Value {
+        let mut draft = Draft::new(self.site.read(file).unwrap_or_default());
+        let receipt = self.plan.receipts.files.get(file);
+        for claim in receipt.iter().flat_map(|it| &it.claims).filter(|claim| !claim.is_adopted()) {
+            // An entry that cannot be taken out only gets its key named among the user's.
+            let _ = draft.remove(claim.fragment(), &mut assumed_containers(claim.fragment()));
+        }
+        draft.value(format, &[])
     }
 
     /// What lies in a host's folder of the project, and in no place that any adapter names.

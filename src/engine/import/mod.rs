@@ -12,6 +12,7 @@ use std::rc::Rc;
 use serde_json::json;
 
 use super::context::Engine;
+use super::editing::beginning;
 use super::plan::{Change, Plan, ResolvedHost, Survey};
 use crate::edit::{Draft, quoted};
 use crate::fragment::{Format::Toml, Fragment, Keys, Location, SurfaceKind};
@@ -22,6 +23,7 @@ use crate::package::{Content, Kind, PackageId};
 use crate::refusal::{Refusal, Result};
 use crate::secret;
 use crate::targets::{AgentTarget, Site};
+use documents::Meaning;
 use servers::Sighting;
 
 const MAX_PATHS_ON_A_LINE: usize = 3;
@@ -90,8 +92,9 @@ struct Importer<'a> {
     takes_private: bool,
     sightings: Vec<Sighting>,
     skills: Vec<Known<Content>>,
-    /// Each with its kind and its meaning.
-    documents: Vec<Known<(&'static Kind, String)>>,
+    /// The hosts' files that may become parts, each with the kind that it would be listed as.
+    found: Vec<(&'static Kind, PathBuf)>,
+    documents: Vec<Known<Meaning>>,
     hooks: Vec<Known<Hook>>,
     /// The names of the parts that lose the same thing, by their kind's noun and that thing.
     losses: BTreeMap<(&'static str, String), Vec<String>>,
@@ -125,6 +128,7 @@ impl<'a> Importer<'a> {
             takes_private,
             sightings: Vec::new(),
             skills: Vec::new(),
+            found: Vec::new(),
             documents: Vec::new(),
             hooks: Vec::new(),
             losses: BTreeMap::new(),
@@ -148,8 +152,9 @@ impl<'a> Importer<'a> {
                     self.hooks.push(Known { name, content: hook.clone(), origin })
                 }
                 Content::Text(_) | Content::Document(_) => {
-                    let (meaning, _) = self.meaning(part).unwrap_or_default();
-                    self.documents.push(Known { name, content: (part.kind, meaning), origin });
+                    let origin = part.origin.clone().unwrap_or(origin);
+                    let known = self.meaning(part).map(|content| Known { name, content, origin });
+                    self.documents.extend(known);
                 }
             }
         }
@@ -172,6 +177,7 @@ impl<'a> Importer<'a> {
             }
         }
         self.read_folders_instructions();
+        self.take_found_documents();
         self.name_differing();
         self.name_losses();
         self.name_leftovers(&read);
@@ -260,19 +266,8 @@ impl<'a> Importer<'a> {
             .map(|_| draft.bytes().clone())
     }
 
-    /// A new manifest keeps out what all the installed hosts skip.
     fn beginning(&self) -> String {
-        let installs = self
-            .survey
-            .hosts
-            .iter()
-            .filter_map(|host| self.plan.receipts.install(&host.id(PackageId::LWC)));
-        let skip = installs
-            .map(|install| install.skip.clone())
-            .reduce(|a, b| &a & &b)
-            .filter(|skip| !skip.is_empty());
-        let skip = skip.map(|skip| format!("skip = {}\n", json!(skip))).unwrap_or_default();
-        format!("# `lwc agent sync` gives these to each host.\nhosts = []\n{skip}")
+        beginning(self.plan, self.survey, &[])
     }
 
     /// Their text for a new manifest, with a line for each path, so that they read well and merge.

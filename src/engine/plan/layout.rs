@@ -14,13 +14,14 @@ use super::hooks;
 use super::hosts::ResolvedHost;
 use super::placed::{PlacedFragment, Purpose};
 use super::readings::{Chooser, Route};
-use super::shared_view::Movable;
+use super::shared_view::{Movable, SharedView};
 use crate::fragment::{Fragment, Location, Skip, SurfaceKind};
 use crate::git::Mode;
 use crate::package::document::Document;
 use crate::package::kinds::Shape;
+use crate::package::resemblance::own_lines;
 use crate::package::{Content, Package, PackageId, Part, PartId, whole_copy_path};
-use crate::targets::{Inexpressible, Site, Source};
+use crate::targets::{Inexpressible, Site, Source, without_blocks};
 
 /// A host's id, and a part.
 pub type HostsPart = (&'static str, PartId);
@@ -255,6 +256,23 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// What a file of instructions says outside lwc's blocks.
+    pub fn users_text(&self, file: &Path) -> String {
+        let site = Site { files: &SharedView(self.plan), ..*self.site };
+        without_blocks(&site.text(file), |_| true)
+    }
+
+    /// What a host misses that reads a nearly equal `file` of its own in place of the part's source.
+    fn lacking_lines(&self, part: &Part, file: &Path) -> Option<String> {
+        let Content::Text(text) = &part.content else { return None };
+        let is_another_file = part.source.as_deref().is_some_and(|source| source != file);
+        let lines = is_another_file.then(|| own_lines(text, &self.users_text(file)))??;
+        let file = self.site.display(file);
+        Some(format!(
+            "{lines}: {file} is nearly equal, and is read in its place. Make the two equal"
+        ))
+    }
+
     /// A file with no scope in a host's own folder of rules is read there on every turn.
     fn reads_among_its_rules(&self, host: &ResolvedHost, part: &Part) -> bool {
         let has_it = |source: &Source| {
@@ -320,6 +338,8 @@ impl<'a> Planner<'a> {
                 }
                 if route.is_there {
                     layout.at_source.insert(key(route.host));
+                    let loss = self.lacking_lines(part, &route.file);
+                    layout.losses.extend(loss.map(|loss| (key(route.host), vec![loss])));
                     continue;
                 }
                 let here = contents.entry(route.file.clone()).or_default();

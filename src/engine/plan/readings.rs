@@ -11,8 +11,9 @@ use super::shared_view::{Movable, SharedView, is_users_file};
 use crate::fragment::{Location, SurfaceKind};
 use crate::package::kinds::Shape;
 use crate::package::load::governed_folder;
+use crate::package::resemblance::are_nearly_equal;
 use crate::package::{Content, PackageId, Part};
-use crate::targets::{Form, Placement, Reading, Site, Source, Usage, imports, without_blocks};
+use crate::targets::{Form, Placement, Reading, Site, Source, Usage, imports};
 
 /// The places that are a convention among hosts, and no one host's.
 const COMMON_SKILLS: &str = ".agents/skills";
@@ -293,9 +294,7 @@ impl Candidates<'_> {
         let (Content::Text(text), Some(_)) = (&self.part.content, &self.part.source) else {
             return false;
         };
-        let site = Site { files: &SharedView(self.planner.plan), ..*self.planner.site };
-        let own = without_blocks(&site.text(file), |_| true);
-        !text.trim().is_empty() && own.trim().lines().eq(text.trim().lines())
+        are_nearly_equal(text, &self.planner.users_text(file))
     }
 
     /// The block stays in AGENTS.md while one person's override hides it: the team still reads it.

@@ -22,7 +22,7 @@ pub use folder::{is_litter, whole_folder};
 pub use glob::{expand, paths_of};
 pub use instructions::{declared_scope, governed_folder, instructions};
 pub use loader::{Barred, Fetched, Loader};
-pub use names::ids_of;
+pub use names::{command_name, ids_of};
 pub use setup::Setup;
 pub use skill::{is_skill, skill};
 pub use vetting::{Findings, ServerFile, Vetting};
