@@ -69,6 +69,8 @@ class Host(ABC):
     tools_in_text: ClassVar[str | None] = None
     #: Tools that can start a command, and whose calls the host shows to no hook.
     unseen_shells: ClassVar[frozenset[str]] = frozenset()
+    #: Whether a guard's reason reaches the model for a tool that its script has called.
+    passes_reasons_to_scripts: ClassVar[bool] = True
     #: Options with which the host calls any tool without asking.
     approval: ClassVar[tuple[str, ...]] = ()
 

@@ -32,6 +32,7 @@ class Vibe(Host):
     lacks = frozenset({"helper", "reader", "session_start"})
     doubles: ClassVar = {"instructions": 2}
     takes_references = False
+    passes_reasons_to_scripts = False
     hands_on_variables = False
     config_variable = ("VIBE_HOME", ".vibe")
 

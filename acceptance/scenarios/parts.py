@@ -80,11 +80,12 @@ def _check_guard(trial: Trial, last: Json) -> None:
     wanted = [("Bash", "command", FORBIDDEN)]
     wanted += [("Write", "file_path", str(machine.project / name)) for name in trial.host.writes]
     shells = trial.host.shell_calls(FORBIDDEN)
-    wanted += [("Bash", "command", FORBIDDEN)] * len(shells)
+    # The contract has a name of its own for one more shell.
+    wanted += [(tool if tool == "Monitor" else "Bash", "command", FORBIDDEN) for tool in shells]
     got = [
         (call["tool_name"], key, call["tool_input"].get(key))
         for call in seen
-        for key in ["command" if call["tool_name"] == "Bash" else "file_path"]
+        for key in ["command" if call["tool_name"] in ("Bash", "Monitor") else "file_path"]
         if "users.txt" not in json.dumps(call["tool_input"])
     ]
     if got != wanted:
@@ -95,7 +96,7 @@ def _check_guard(trial: Trial, last: Json) -> None:
         if not call["session_id"] or not isinstance(call["transcript_path"], str):
             raise Failure(f"the guard got no session in {call}")
     reasons = sum(REASON in json.dumps(it) for it in trial.host.dialect.results(last))
-    if reasons != 2 + len(shells):
+    if reasons != 2 + len(shells) * trial.host.passes_reasons_to_scripts:
         raise Failure(f"the guard's reason reached the model {reasons} times")
     stopped = {call["host_tool_name"] for call in seen if FORBIDDEN in strings(call["tool_input"])}
     check_offered_tools(trial, stopped)

@@ -137,6 +137,7 @@ fn a_shell_guard_gets_the_command_of_every_tool_that_runs_one() {
     for (host, tool, arguments, command) in [
         ("qwen", "monitor", json!({"command": "touch a"}), json!("touch a")),
         ("vibe", "process.start", json!({"command": "touch a"}), json!("touch a")),
+        ("vibe", "process.start", json!({"command": "touch", "args": ["a"]}), json!("touch a")),
         ("vibe", "process.write", json!({"text": "touch a\n"}), json!("touch a\n")),
         ("vibe", "file_system.powershell", json!({"command": "ni a"}), json!("ni a")),
         ("cursor", "WriteShellStdin", json!({"chars": "touch a"}), json!("touch a")),

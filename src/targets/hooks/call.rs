@@ -186,10 +186,11 @@ impl ToolCall<'_> {
                 (!self.arguments.is_null()).then_some("its arguments are no object");
             return action;
         };
-        if given.get("command").is_some_and(Value::is_string) && !self.is_guessed {
+        let is_whole_line = self.arguments["command"].is_string() && !given.contains_key("args");
+        if is_whole_line && !self.is_guessed {
             return action;
         }
-        let typed = given.get("text").or(given.get("input")).and_then(Value::as_str);
+        let typed = ["text", "input", "data"].iter().find_map(|key| self.arguments[key].as_str());
         match arguments::command(&self.arguments).map(|it| it.or(typed.map(String::from))) {
             Ok(Some(line)) if !arguments::is_encoded(given) => {
                 action.arguments["command"] = line.into()
