@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::context::Engine;
-use super::plan::{Change, Effect, Plan, Planned, Survey};
+use super::plan::{Change, Effect, Plan, Planned, Survey, take_survey};
 use super::reconcile::{Reconciled, reconcile};
 use super::request::{Action, Note, Request, Selected, Thing, Verb};
 use super::status::{State, Status, View, advice, losses, unconfirmed};
-use crate::fragment::{Fragment, Location, Skip};
+use crate::fragment::{Fragment, Location, Skip, SurfaceKind};
 use crate::package::lock;
 use crate::refusal::{Overtaken, Refusal, Result};
 use crate::supply::Fetching;
@@ -145,7 +145,16 @@ impl Engine<'_> {
         ((target, _), status): (Selected, &Status),
         request: &Request,
     ) -> Done {
-        let things = effect.things();
+        let mut things = effect.things();
+        // lwc's own package is one thing to a report, which comes, goes or is refreshed as a whole.
+        let own = view.survey.host(target.id()).own;
+        let stays = request.action != Action::Uninstall && plan.receipts.install(&own).is_some();
+        if let Some(verb) = things.get_mut(&Thing::new(own.package, SurfaceKind::Mcp, None))
+            && stays
+            && view.survey.owners.contains(&own)
+        {
+            *verb = Verb::Updated;
+        }
         let Effect { changes, fragments, published, mut notes, .. } = effect;
         let changes: Vec<_> = changes.into_values().filter(Change::is_real).collect();
         let wants_advice = match request.action {
@@ -212,7 +221,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn take_survey(&self, plan: &mut Plan, location: Location) -> Result<Survey<'_>> {
-        Survey::take(plan, self.site(location)?, self.setup(location), self.mends_lock.get())
+        take_survey(plan, self.site(location)?, self.setup(location), self.mends_lock.get())
     }
 }
 

@@ -16,7 +16,7 @@ use crate::sha256::{Digest, Sha256};
 pub struct Language {
     syntax: Syntax,
     /// Only in lwc's own fragments may its command have been given a path or a guard.
-    is_lwcs_own: bool,
+    pub is_lwcs_own: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

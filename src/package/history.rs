@@ -1,12 +1,14 @@
 //! What is known of the first release, which wrote no lock. With its texts, by the digest of their
 //! meaning, a clone tells an outdated text from an edited one.
 
-use crate::sha256::Digest;
+use crate::edit::Held;
+use crate::fragment::Fragment;
+use crate::meaning::{Language, first_edition_digest};
 
 /// How many hosts it knew: the first in the registry.
 pub const HOST_COUNT: usize = 14;
 
-const TEXTS: &[(&str, &str)] = &[
+const TEXTS: [(&str, &str); 12] = [
     ("a9293088082ee8264a517f1c", "the rule with a trigger"),
     ("1b26f15b08980020b7bed5d1", "plugin.json"),
     ("e55d59640983256469ea206f", "the block"),
@@ -21,6 +23,8 @@ const TEXTS: &[(&str, &str)] = &[
     ("9944f53a8b0ca09b9fa7e661", "the local extension"),
 ];
 
-pub fn has_text(digest: Digest) -> bool {
-    TEXTS.iter().any(|(known, _what)| *known == digest.hex())
+/// Whether a slot of lwc's own package holds a text that a release wrote there.
+pub fn is_released_text(held: &Held, slot: &Fragment, language: Language) -> bool {
+    let digest = || first_edition_digest(held, slot, language).hex();
+    language.is_lwcs_own && TEXTS.map(|(known, _what)| known).contains(&&*digest())
 }

@@ -12,6 +12,7 @@ mod hooks;
 mod hosts;
 mod instruction_names;
 mod instructions;
+mod keyed;
 mod layers;
 mod listing;
 mod opencode_family;
@@ -38,6 +39,7 @@ pub use hooks::{Action, GIT_BASH_VARIABLE, HookDialect, Hooks, Surroundings, Too
 pub use hosts::{REGISTRY, SHARED_FOLDERS, client_named, find, position};
 pub use instruction_names::is_instruction_file;
 pub use instructions::{imports, without_blocks};
+pub use keyed::{Recogniser, Spelling, Wanted};
 pub use reading::{Form, Placement, Reading, Source, Usage};
 pub use server_switch::OutsideLimits;
 pub use servers::read_snippet;

@@ -104,8 +104,7 @@ impl Surface {
 
     /// The file that holds a team's keyed parts on this surface.
     pub fn config_file(&self) -> Option<&Path> {
-        let hooks = self.hooks.as_ref().map(|hooks| hooks.path.as_path());
-        self.servers.as_ref().map(|servers| servers.path.as_path()).or(hooks)
+        self.keyed_place().map(|place| place.path())
     }
 
     pub fn is_written(&self) -> bool {

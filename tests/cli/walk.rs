@@ -6,12 +6,14 @@ use std::fs;
 
 use serde::{Deserialize, Serialize};
 
+use crate::package_kit::{Author, hooks_json};
 use crate::sandbox::{Node, Sandbox, Tree};
 use crate::team_kit::{LOCK, MANIFEST};
 
 const STEPS: usize = 40;
 const HOSTS: [&str; 8] =
     ["claude", "codex", "cursor", "gemini", "opencode", "copilot-cli", "kiro", "pi"];
+const PACKAGES: [&str; 2] = ["skills", "plugin"];
 const USERS_FILES: [(&str, &str); 5] = [
     ("project/AGENTS.md", "# Rules\n"),
     ("project/CLAUDE.md", "# Mine\r\n\r\nBe brief."),
@@ -23,13 +25,22 @@ const USERS_FILES: [(&str, &str); 5] = [
 #[derive(Default, Serialize, Deserialize)]
 struct Manifest {
     hosts: BTreeSet<String>,
+    gitignore: bool,
     skills: BTreeSet<String>,
     instructions: BTreeSet<String>,
     servers: BTreeMap<String, BTreeMap<String, String>>,
+    packages: BTreeMap<String, Package>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Package {
+    git: String,
+    allow: Vec<String>,
 }
 
 struct Walk {
     random: u64,
+    authors: [Author; 2],
     at_work: Sandbox,
     /// A second checkout, with a home of its own.
     other: Sandbox,
@@ -46,6 +57,7 @@ impl Walk {
     fn new(seed: u64) -> Self {
         let mut walk = Self {
             random: seed,
+            authors: [Author::of_skills("skills", &["one"]), Author::of_plugin("plugin", &[])],
             at_work: Sandbox::with_git(),
             other: Sandbox::new(),
             users_files: Vec::new(),
@@ -56,7 +68,13 @@ impl Walk {
             Manifest { hosts: [walk.one_of(&HOSTS).into()].into(), ..Manifest::default() };
         walk.at_work.write(MANIFEST, basic_toml::to_string(&manifest).unwrap());
         walk.other = walk.at_work.clone_with("");
+        walk.connect(&walk.at_work);
+        walk.connect(&walk.other);
         walk
+    }
+
+    fn connect(&self, machine: &Sandbox) {
+        self.authors.iter().for_each(|author| author.known_to(machine));
     }
 
     fn below(&mut self, end: usize) -> usize {
@@ -73,11 +91,14 @@ impl Walk {
         let branch = self.one_of(&["main", "one", "two"]);
         let choice = self.one_of(&[
             "edit", "edit", "edit", "sync", "sync", "install", "switch", "merge", "reset", "pull",
+            "update", "clone",
         ]);
         eprintln!("{choice} ({branch})");
         match choice {
             "edit" => self.edit(),
             "sync" => self.sync(),
+            "update" => self.update(),
+            "clone" => self.check_in_a_clone(),
             "install" => {
                 let line = format!(
                     "{} {}",
@@ -110,7 +131,7 @@ impl Walk {
     fn edit(&mut self) {
         let mut manifest: Manifest = basic_toml::from_str(&self.at_work.read(MANIFEST)).unwrap();
         let (name, version) = (self.one_of(&["a", "b"]), format!("v{}", self.below(99)));
-        match self.below(6) {
+        match self.below(9) {
             0 => toggle(&mut manifest.hosts, self.one_of(&HOSTS)),
             1 => drop(manifest.servers.insert(name.into(), [("command".into(), version)].into())),
             2 => drop(manifest.servers.remove(name)),
@@ -122,6 +143,15 @@ impl Walk {
                 self.at_work.write_skill(&format!("project/tools/{name}"), &version);
                 toggle(&mut manifest.skills, &format!("tools/{name}"));
             }
+            5 => manifest.gitignore = !manifest.gitignore,
+            6 | 7 => {
+                let name = self.one_of(&PACKAGES);
+                if manifest.packages.remove(name).is_none() {
+                    let git = format!("https://github.com/acme/{name}");
+                    let allow = Vec::from_iter((name == "plugin").then(|| "hooks".into()));
+                    manifest.packages.insert(name.into(), Package { git, allow });
+                }
+            }
             _ => {
                 let file =
                     format!("project/tools/{name}/{}", self.one_of(&["notes.md", "bin/run"]));
@@ -131,6 +161,31 @@ impl Walk {
             }
         }
         self.at_work.write(MANIFEST, basic_toml::to_string(&manifest).unwrap());
+    }
+
+    /// Both authors publish, and the team takes what is new.
+    fn update(&mut self) {
+        let (name, version) = (self.one_of(&["one", "two"]), format!("v{}", self.below(99)));
+        let [skills, plugin] = &self.authors;
+        skills.remove("skills");
+        skills.write_skill(name, &version);
+        skills.publish();
+        let hooks = hooks_json("PreToolUse", "${CLAUDE_PLUGIN_ROOT}/guard.sh");
+        plugin.release(&[("hooks/hooks.json", &hooks), ("guard.sh", &format!("#!{version}\n"))]);
+        self.at_work.local("update --yes");
+    }
+
+    /// Committed copies pass with no cache and no network. Ignored ones come back by their pins.
+    fn check_in_a_clone(&self) {
+        self.sync();
+        let clone = self.at_work.clone_with("");
+        if clone.has("project/.gitignore") {
+            self.connect(&clone);
+            clone.local("sync --locked");
+        }
+        clone.local("sync --check");
+        assert_eq!(clone.git("status --porcelain"), "");
+        assert_eq!(clone.project(), self.at_work.project());
     }
 
     /// A conflict in the lock alone is left to lwc. Any other calls the merge off.
@@ -148,7 +203,7 @@ impl Walk {
 
     /// The project as it would be if lwc had never run.
     fn untouched(&self) -> Sandbox {
-        let fresh = Sandbox::new();
+        let fresh = Sandbox::with_git();
         self.users_files.iter().for_each(|(path, text)| fresh.write(path, text));
         let sources =
             self.at_work.project().into_keys().filter(|path| path.starts_with("project/tools"));
@@ -159,9 +214,16 @@ impl Walk {
     }
 
     fn sync(&self) {
+        self.at_work.local("sync --yes");
         let fresh = self.untouched();
+        self.connect(&fresh);
+        if self.at_work.has(LOCK) {
+            let lock = self.at_work.read(LOCK);
+            let is_kept =
+                |line: &&str| line.starts_with("version ") || line.starts_with("package ");
+            fresh.write(LOCK, Vec::from_iter(lock.lines().filter(is_kept)).join("\n"));
+        }
         fresh.local("sync");
-        self.at_work.local("sync");
         self.at_work.local("sync --check");
         assert_eq!(in_any_order(&self.at_work), in_any_order(&fresh));
         assert_eq!(
@@ -179,7 +241,9 @@ fn in_any_order(sandbox: &Sandbox) -> Tree {
         letters.sort();
         (path, Node::File(letters.into_iter().collect()))
     };
-    sandbox.project().into_keys().map(sorted).collect()
+    // Which copies git ignores depends on which had been committed before.
+    let paths = sandbox.project().into_keys().filter(|path| !path.ends_with(".gitignore"));
+    paths.map(sorted).collect()
 }
 
 #[test]
@@ -190,6 +254,11 @@ fn whatever_happened_in_git_a_sync_is_as_a_fresh_one_and_uninstall_is_exact() {
         let mut walk = Walk::new(seed);
         (0..STEPS).for_each(|_| walk.step());
         walk.at_work.local("uninstall all --yes");
-        assert_eq!(walk.at_work.project(), walk.untouched().project());
+        let mut left = walk.at_work.project();
+        // The pins stay with a manifest that has packages.
+        if walk.at_work.read(MANIFEST).contains("git =") {
+            left.remove(std::path::Path::new(LOCK));
+        }
+        assert_eq!(left, walk.untouched().project());
     }
 }

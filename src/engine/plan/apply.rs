@@ -4,25 +4,22 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use serde_json::Value;
-
 use super::compare::{Comparison, Leftover, Placing};
 use super::duties::{Duties, Duty};
 use super::files::Plan;
 use super::judge::{Standing, judge};
 use super::placed::{PlacedFragment, part_path};
 use super::survey::Survey;
-use super::table::{Backup, Fate, Occasion, brings_back_a_secret, fate};
-use super::tracked::{Editor, Effect, Ending};
+use super::table::{Backup, brings_back_a_secret};
+use super::tracked::{Editor, Effect};
 use crate::edit::{Held, Likeness};
 use crate::engine::request::{Action, Note, Request, Thing, Verb};
 use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::meaning::{Fit, Record};
-use crate::package::{Kind, PackageId, whole_copy_path};
+use crate::package::Kind;
 use crate::receipt::{Claim, InstallId, Original, Provenance, Store};
 use crate::refusal::{Refusal, Result};
 use crate::sha256::Digest;
-use crate::targets;
 
 pub type HostId = &'static str;
 
@@ -38,7 +35,7 @@ impl Halt {
         move |refusal| Self { hosts: vec![host], refusal: refusal.into() }
     }
 
-    fn of_installs(installs: &[InstallId], refusal: Refusal) -> Self {
+    pub(super) fn of_installs(installs: &[InstallId], refusal: Refusal) -> Self {
         Self { hosts: installs.iter().map(|id| id.target).collect(), refusal: refusal.into() }
     }
 
@@ -69,30 +66,23 @@ pub struct Applier<'a> {
 }
 
 impl Applier<'_> {
-    /// Places everything before it releases anything, so a file that changes hands is not touched.
-    pub fn apply(&mut self) -> std::result::Result<(), Halt> {
+    pub fn place_all(&mut self) -> std::result::Result<(), Halt> {
         let placings: Vec<_> = self.comparison.placings().collect();
-        let is_one_map = |a: &Placing, b: &Placing| {
-            let are_servers =
-                a.placed.purpose.server.is_some() && b.placed.purpose.server.is_some();
-            are_servers
-                && a.placed.hosts == b.placed.hosts
-                && a.placed.purpose.package == b.placed.purpose.package
-                && a.placed.path == b.placed.path
+        let is_one_map = |Placing { placed: a, .. }: &Placing,
+                          Placing { placed: b, .. }: &Placing| {
+            [a, b].iter().all(|placed| placed.purpose.recogniser.is_some())
+                && (a.hosts, a.purpose.package, &a.path) == (b.hosts, b.purpose.package, &b.path)
         };
         for neighbours in placings.chunk_by(is_one_map) {
             let acting = self.acting_for(neighbours[0].placed);
             if acting.is_empty() {
-                neighbours.iter().for_each(|placing| self.confirm(placing));
+                neighbours.iter().for_each(|placing| self.refile(placing.placed));
             } else {
                 self.place(neighbours, &acting)
                     .map_err(|refusal| Halt::of_installs(&acting, refusal))?;
             }
         }
-        self.comparison
-            .leftovers
-            .chunk_by(|a, b| a.file == b.file)
-            .try_for_each(|leftovers| self.release(leftovers))
+        Ok(())
     }
 
     /// The installs that want the fragment, and whose duty it is to get it.
@@ -109,13 +99,12 @@ impl Applier<'_> {
             Some(Duty::Converge) => true,
             Some(Duty::FollowMoves) => has_moved(id),
             Some(Duty::Leave) => false,
-            // The command that moves a lock on from version 1 leaves the project passing its check.
-            None => self.survey.may_lack(self.plan, placed),
+            None => self.survey.is_owed(placed),
         };
         self.survey.owners_of(placed).filter(acts).collect()
     }
 
-    fn editor(&mut self, host: &'static str) -> Editor<'_> {
+    pub(super) fn editor(&mut self, host: &'static str) -> Editor<'_> {
         Editor { plan: self.plan, store: self.store, effect: self.effects.entry(host).or_default() }
     }
 
@@ -129,13 +118,9 @@ impl Applier<'_> {
             return;
         }
         for id in installs {
-            // To an install that this command makes, all is new, however often it is planned. One of
-            // lwc's own that was there is refreshed, also where a fragment is put back.
-            let verb = match self.survey.owners.contains(id) {
-                false => Verb::Added,
-                true if id.package == PackageId::LWC => Verb::Updated,
-                true => verb,
-            };
+            // A host that gets the package in this command has every part added, even where a later
+            // round updates what an earlier one wrote.
+            let verb = if self.survey.owners.contains(id) { verb } else { Verb::Added };
             let thing = Thing::new(id.package, placed.surface, placed.purpose.name.clone());
             self.effects.entry(id.target).or_default().touch(thing, &placed.record, verb);
         }
@@ -150,7 +135,7 @@ impl Applier<'_> {
 
     /// Lets a preview show what a package from git has had in a slot. A receipt or a lock keeps
     /// only a digest of that, so the words are taken from the file, if nobody has edited them.
-    fn disclose_held(&mut self, file: &Path, claim: &Claim, host: &'static str) {
+    pub(super) fn disclose_held(&mut self, file: &Path, claim: &Claim, host: &'static str) {
         let is_pinned = |owner: &InstallId| self.survey.is_pinned(owner.package);
         if !self.request.dry_run || claim.is_adopted() || !claim.owners.iter().any(is_pinned) {
             return;
@@ -167,7 +152,7 @@ impl Applier<'_> {
         }
     }
 
-    fn needs(&self, backup: Backup) -> bool {
+    pub(super) fn needs(&self, backup: Backup) -> bool {
         match backup {
             Backup::No => false,
             Backup::UnlessReproducible(digest) => !(self.is_reproducible)(digest),
@@ -176,25 +161,22 @@ impl Applier<'_> {
     }
 
     /// `--force` is about the hosts that were named.
-    fn is_forced(&self, installs: &[InstallId]) -> bool {
+    pub(super) fn is_forced(&self, installs: &[InstallId]) -> bool {
         self.request.force
             && installs.iter().any(|id| self.duties.get(id) != Some(&Duty::FollowMoves))
     }
 
-    /// For a fragment that this command does not act on. No file changes.
-    fn confirm(&mut self, Placing { placed, standing }: &Placing) {
-        let settles = self.survey.has_unsettled_lock() && matches!(standing, Ok(Standing::Current));
-        // Its old surface may have left, or have moved to another file.
+    /// For a fragment that this command does not act on. One that serves several surfaces is filed
+    /// under one that stays, as its old surface may have left or moved to another file.
+    fn refile(&mut self, placed: &PlacedFragment) {
         let surface = self.surface_of(placed);
         let is_misfiled = self.survey.owners_of(placed).any(|id| self.duties.contains_key(&id))
             && placed.claim(self.plan).is_some_and(|claim| claim.surface != surface);
-        let Some(file) = placed.file().ok().filter(|_| settles || is_misfiled) else { return };
-        let Some(claim) = self.plan.receipts.claim_mut(file, placed.fragment()) else { return };
-        // A fragment that serves several surfaces is filed under one that stays.
-        claim.surface = surface;
-        if settles && claim.locked.is_some() {
-            claim.record = placed.record.clone();
-            claim.locked = Some(placed.record.clone());
+        if is_misfiled
+            && let Ok(file) = placed.file()
+            && let Some(claim) = self.plan.receipts.claim_mut(file, placed.fragment())
+        {
+            claim.surface = surface;
         }
     }
 
@@ -205,8 +187,7 @@ impl Applier<'_> {
             let is_stale = placed.file().is_ok_and(|file| self.plan.is_edited(file));
             let judged_anew = is_stale.then(|| judge(self.plan, placed)).transpose()?;
             match judged_anew.as_ref().map_or(*standing, Ok).map_err(Refusal::clone)? {
-                Standing::Missing
-                    if self.request.is_check && self.survey.may_lack(self.plan, placed) => {}
+                Standing::Missing if self.request.is_check && self.survey.is_owed(placed) => {}
                 Standing::Missing => missing.push(*placed),
                 standing => self.settle(placed, standing, acting)?,
             }
@@ -284,7 +265,7 @@ impl Applier<'_> {
                 let is_users =
                     placed.claim(self.plan).map_or(!placed.is_lwcs_own(), Claim::is_adopted);
                 if !is_users && placed.claim(self.plan).is_none() {
-                    self.plan.adopt(self.survey.site.root, placed, Provenance::Written)?;
+                    placed.start_claim(self.plan, self.survey.site.root, Provenance::Written)?;
                 }
                 let mut provenance = self.provenance_when_replaced(placed)?;
                 let needs_backup = self.needs(update.backup);
@@ -333,7 +314,7 @@ impl Applier<'_> {
             || is_merged_text
             || placed.purpose.is_whole_copy()
         {
-            self.plan.adopt(self.survey.site.root, placed, Provenance::Written)?;
+            placed.start_claim(self.plan, self.survey.site.root, Provenance::Written)?;
             return Ok(Provenance::Written);
         }
         if !placed.fragment().is_required_key() && !placed.purpose.is_support {
@@ -388,7 +369,7 @@ impl Applier<'_> {
 
     fn is_a_newer_releases(&self, placed: &PlacedFragment) -> bool {
         let mut owners = placed.claim(self.plan).into_iter().flat_map(|claim| &claim.owners);
-        placed.is_lwcs_own() && owners.any(|owner| self.survey.is_newer(self.plan, owner))
+        owners.any(|owner| self.survey.is_newer(self.plan, owner))
     }
 
     /// The surface that a slot is filed under. Where packages share a slot, such as a file's
@@ -506,131 +487,5 @@ impl Applier<'_> {
             "a copy belongs here, where the manifest has a source",
             "Move or rename the source",
         ))
-    }
-
-    /// Gives up claims in one file. A fragment goes with the last of its owners.
-    fn release(&mut self, leftovers: &[Leftover]) -> std::result::Result<(), Halt> {
-        let (mut endings, mut last_owners) = (Vec::new(), Vec::new());
-        for leftover in leftovers {
-            let mut leaving = leftover.leaving.clone();
-            leaving.retain(|id| self.gives_up(id, &leftover.claim));
-            if leaving.is_empty() {
-                continue;
-            }
-            leaving.sort_by_key(|id| targets::position(id.target));
-            let ending = self.let_go(leftover, &leaving);
-            let ending = ending.map_err(|refusal| Halt::of_installs(&leaving, refusal))?;
-            let Claim { surface, name, record, .. } = &leftover.claim;
-            let has_gone = ending
-                .as_ref()
-                .is_none_or(|ending| matches!(ending.fate, Fate::Remove(_) | Fate::Restore(_)));
-            // A host that joins in this command, or that only could have read the file, loses nothing.
-            let had_it = |id: &InstallId| self.survey.owners.contains(id);
-            let is_a_trace =
-                self.request.action == Action::Uninstall && !leaving.iter().any(had_it);
-            let loses_a_part = |id: &&InstallId| {
-                has_gone
-                    && (had_it(id) || is_a_trace)
-                    && name.as_deref() != Some(&whole_copy_path(id.package))
-            };
-            for id in leaving.iter().filter(loses_a_part) {
-                // lwc's own package is only refreshed, as long as the host has any of it.
-                let stays = id.package == PackageId::LWC
-                    && self.plan.receipts.install(id).is_some()
-                    && self.request.action != Action::Uninstall;
-                let verb = if stays { Verb::Updated } else { Verb::Removed };
-                self.effects.entry(id.target).or_default().touch(
-                    Thing::new(id.package, *surface, name.clone()),
-                    record,
-                    verb,
-                );
-            }
-            if let Some(ending) = ending {
-                endings.push(ending);
-                last_owners.extend(leaving);
-            }
-        }
-        let Some(first) = last_owners.first() else { return Ok(()) };
-        let ended = self.editor(first.target).end_all(&leftovers[0].file, endings);
-        ended.map_err(|refusal| Halt::of_installs(&last_owners, refusal))
-    }
-
-    fn gives_up(&self, id: &InstallId, claim: &Claim) -> bool {
-        match self.duties.get(id) {
-            Some(Duty::Converge) => true,
-            Some(Duty::Leave) => !self.request.skip.contains(&claim.surface),
-            Some(Duty::FollowMoves) => Kind::of_surface(claim.surface).is_some(),
-            None => false,
-        }
-    }
-
-    /// Takes `leaving` off the claim. If nobody is left, says how the claim ends.
-    fn let_go(&mut self, leftover: &Leftover, leaving: &[InstallId]) -> Result<Option<Ending>> {
-        // A link may have come to lead the file out of the project.
-        let file = &self.survey.hosts[0].resolve(self.plan, &leftover.file)?;
-        let Some(known) = self.plan.receipts.claim_mut(file, leftover.claim.fragment()) else {
-            return Ok(None);
-        };
-        let claim = known.clone();
-        known.owners.retain(|owner| !leaving.contains(owner));
-        let mut others: Vec<_> =
-            known.owners.iter().map(|owner| owner.target.to_string()).collect();
-        let (host, shown) = (leaving[0].target, part_path(file, &claim.record).to_path_buf());
-        let is_worth_a_note = !claim.fragment().is_required_key();
-        if !others.is_empty() {
-            others.sort_by_key(|id| targets::position(id));
-            others.dedup();
-            if self.request.action == Action::Uninstall && is_worth_a_note {
-                self.editor(host).note(Note::Shared(shown, others));
-            }
-            return Ok(None);
-        }
-        self.disclose_held(file, &claim, host);
-        let is_forced = self.is_forced(leaving);
-        let occasion = match self.request.action {
-            _ if is_forced => Occasion::Revoked,
-            Action::Uninstall => Occasion::Left,
-            _ => leftover.occasion,
-        };
-        let is_source = self.survey.is_source(file, claim.fragment());
-        let fate = match if is_source {
-            Fate::Gone
-        } else {
-            fate(self.plan, self.survey.site.location, file, &claim, occasion)?
-        } {
-            Fate::Edited(_, digest) if (self.is_reproducible)(digest) => Fate::Remove(Backup::No),
-            Fate::Edited(..) if is_forced => Fate::Remove(Backup::Yes),
-            Fate::Edited(refusal, _) => return Err(*refusal),
-            Fate::Remove(backup) => {
-                Fate::Remove(if self.needs(backup) { Backup::Yes } else { Backup::No })
-            }
-            Fate::StayAsItIsNow => match self.without_launcher(host, file, &claim)? {
-                Some(entry) => Fate::Restore(Original::Value(entry.into())),
-                None => Fate::StayAsItIsNow,
-            },
-            fate => fate,
-        };
-        if matches!(fate, Fate::Stay | Fate::StayAsItIsNow | Fate::Restore(_)) && is_worth_a_note {
-            self.editor(host)
-                .note(Note::LeftAsFound(shown, claim.name.as_deref().map(String::from)));
-        }
-        Ok(Some(Ending { claim, fate, is_source }))
-    }
-
-    /// An adopted server that stays should not need lwc, where the host has a form of its own.
-    fn without_launcher(
-        &self,
-        host: &'static str,
-        file: &Path,
-        claim: &Claim,
-    ) -> Result<Option<Value>> {
-        let (Some(servers), Some(name)) = (self.survey.host(host).surfaces.servers(), &claim.name)
-        else {
-            return Ok(None);
-        };
-        Ok(match self.plan.find(file, claim.fragment())?.map(|found| found.held) {
-            Some(Held::Value(entry)) => servers.without_launcher(name, &entry),
-            _ => None,
-        })
     }
 }

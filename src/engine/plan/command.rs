@@ -12,6 +12,9 @@ use super::guess;
 use super::hosts::ResolvedHost;
 use super::ignored_copies;
 use super::made_from;
+use super::planner::Tie;
+use super::release::release_all;
+use super::shared_view::Reach;
 use super::survey::Survey;
 use super::to_lock;
 use super::tracked::{Editor, Effect};
@@ -98,7 +101,7 @@ fn hosts_to_sync(survey: &Survey, mut selected: Vec<HostId>) -> Result<Vec<HostI
 
 /// Of all that lwc would write for the hosts as they were before the command.
 fn reproducible_digests(plan: &Plan, survey: &Survey) -> HashSet<Digest> {
-    let layout = survey.lay_out(plan, &survey.installed(plan), true, true);
+    let layout = survey.lay_out(plan, &survey.installed(plan), Reach::All, Tie::KeepCurrent);
     layout.placed.iter().filter_map(|placed| placed.record.bytes).collect()
 }
 
@@ -125,15 +128,16 @@ impl Command<'_, '_> {
             return Ok(None);
         }
         let members = self.survey.installed(self.plan);
-        let prefers_current =
-            members == self.survey.installed(&plan_before) && !self.survey.is_half_merged();
-        let with_team = self.request.action == Action::Sync || self.survey.has_unsettled_lock();
+        let has_other_hosts = members != self.survey.installed(&plan_before);
+        let tie = if has_other_hosts { Tie::AsIfFresh } else { self.survey.tie() };
+        let acts_on_all = self.request.action == Action::Sync || !self.survey.owed.is_empty();
+        let reach = if acts_on_all { Reach::All } else { Reach::BuiltIn };
         if self.request.command.is_some() {
             self.survey.hosts = ResolvedHost::all(self.plan, &self.survey.site);
         }
         for _ in 0..MAX_ROUNDS {
             let edits = self.plan.edit_count();
-            let layout = self.survey.lay_out(self.plan, &members, with_team, prefers_current);
+            let layout = self.survey.lay_out(self.plan, &members, reach, tie);
             let comparison = Comparison::new(self.plan, &self.survey, layout, &members);
             let mut applier = Applier {
                 plan: self.plan,
@@ -145,7 +149,9 @@ impl Command<'_, '_> {
                 effects: &mut self.effects,
                 is_reproducible: &is_reproducible,
             };
-            applier.apply()?;
+            // Everything is placed before anything goes, so a file that changes hands is not touched.
+            applier.place_all()?;
+            release_all(&mut applier)?;
             if self.plan.edit_count() == edits {
                 self.finish(selected, &duties)?;
                 return Ok(comparison.leftovers.is_empty().then_some(comparison));

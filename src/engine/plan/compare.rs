@@ -1,23 +1,19 @@
 //! Holds a layout against the files and the claims. `apply` acts on the result, and `status` reports
 //! it, so the two cannot disagree.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::files::Plan;
+use super::hosts::ResolvedHost;
 use super::judge::{Standing, judge};
-use super::layout::Layout;
+use super::layout::{Layout, Members};
 use super::placed::{PlacedFragment, part_path};
 use super::survey::Survey;
 use super::table::{Fate, Occasion, fate};
-use crate::fragment::Skip;
 use crate::package::PackageId;
 use crate::receipt::{Claim, InstallId};
 use crate::refusal::{Refusal, Result};
-
-/// The installs that there should be, each with the surfaces that it leaves out.
-pub type Members = BTreeMap<InstallId, Skip>;
 
 pub struct Comparison {
     pub layout: Layout,
@@ -55,6 +51,14 @@ impl Comparison {
             .filter_map(|(file, claim)| Leftover::of(survey, &layout, members, file, claim))
             .collect();
         Self { layout, standings, leftovers }
+    }
+
+    /// How lwc's own package would stand in a host that had all of it, with no other host there.
+    pub fn if_installed(plan: &Plan, survey: &Survey, host: &ResolvedHost) -> Self {
+        let mut layout = Layout::default();
+        layout.placed = survey.alone(plan, host);
+        let standings = layout.placed.iter().map(|it| judge(plan, it).map_err(Rc::new)).collect();
+        Self { layout, standings, leftovers: Vec::new() }
     }
 
     pub fn placings(&self) -> impl Iterator<Item = Placing<'_>> {

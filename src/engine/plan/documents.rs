@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::files::Plan;
-use super::hosts::{ResolvedHost, purpose_of};
-use super::layout::{Layout, Planner};
+use super::hosts::ResolvedHost;
+use super::layout::Layout;
+use super::placed::Purpose;
+use super::planner::Planner;
 use super::readings::{Chooser, Route};
 use super::shared_view::SharedView;
 use crate::edit::Likeness;
@@ -146,7 +148,7 @@ impl<'t> Translator<'t> {
     fn place(&self, layout: &mut Layout, host: &ResolvedHost, source: &Source, written: Written) {
         let (plan, surface) = (self.planner.plan, self.part.kind.surface);
         let (purpose, main) =
-            (Rc::new(purpose_of(self.package, &[self.part])), self.path_in(source));
+            (Rc::new(Purpose::carrying(self.package, &[self.part])), self.path_in(source));
         let beside =
             written.beside.into_iter().map(|(name, text)| (main.with_file_name(name), text));
         for (path, text) in [(main.clone(), written.text)].into_iter().chain(beside) {

@@ -8,7 +8,6 @@ use super::hosts::ResolvedHost;
 use super::survey::Survey;
 use crate::engine::request::{Action, Request};
 use crate::fragment::{PROGRAM, Skip, SurfaceKind};
-use crate::package::PackageId;
 use crate::receipt::{Install, InstallId};
 use crate::refusal::Result;
 
@@ -34,7 +33,7 @@ pub struct Assigner<'a> {
 impl Assigner<'_> {
     /// For a host that the command is about.
     pub fn assign(&mut self, host: &ResolvedHost) -> Result<()> {
-        let (request, own) = (self.request, host.id(PackageId::LWC));
+        let (request, own) = (self.request, host.own);
         match (request.action, self.survey.setup()) {
             (Action::Uninstall, _) => self.uninstall(host)?,
             (Action::Install, _) => self.set(own, Some(request.skip.clone())),
@@ -57,7 +56,7 @@ impl Assigner<'_> {
     }
 
     pub fn add_bystander(&mut self, host: &ResolvedHost) {
-        let id = host.id(PackageId::LWC);
+        let id = host.own;
         if self.plan.receipts.install(&id).is_some() && !self.survey.is_newer(self.plan, &id) {
             self.duties.entry(id).or_insert(Duty::FollowMoves);
         }
@@ -84,7 +83,7 @@ impl Assigner<'_> {
     }
 
     fn uninstall(&mut self, host: &ResolvedHost) -> Result<()> {
-        let (kept, own) = (&self.request.skip, host.id(PackageId::LWC));
+        let (kept, own) = (&self.request.skip, host.own);
         let mut ids: Vec<_> =
             self.survey.package_ids().into_iter().map(|package| host.id(package)).collect();
         let is_installed = ids.iter().any(|id| self.plan.receipts.install(id).is_some());
@@ -99,7 +98,7 @@ impl Assigner<'_> {
                 && !kept.is_empty()
             {
                 let is_used = |kind: &SurfaceKind| {
-                    id.package != PackageId::LWC || SurfaceKind::OWN.contains(kind)
+                    id.package != own.package || SurfaceKind::OWN.contains(kind)
                 };
                 let used = SurfaceKind::ALL.into_iter().filter(is_used);
                 install.skip.extend(used.filter(|kind| !kept.contains(kind)));

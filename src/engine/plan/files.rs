@@ -12,12 +12,11 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::links::{Links, Occupant, refuse_link_as_text};
-use super::placed::PlacedFragment;
 use crate::edit::{Draft, EditError, Found, Held, MAX_FILE_BYTES, assumed_containers};
 use crate::fragment::{Format, Fragment};
 use crate::git::Repository;
 use crate::package::lock;
-use crate::receipt::{Claim, Original, Provenance, Receipts, StoredPath};
+use crate::receipt::{Claim, Original, Receipts, StoredPath};
 use crate::refusal::{Refusal, Remedy, Result};
 use crate::sha256::Sha256;
 use crate::targets::{Files, Site};
@@ -204,18 +203,6 @@ impl Plan {
             }
             Some(Held::Bytes(_)) | None => Original::Unknown,
         })
-    }
-
-    /// Starts a claim, with no owner yet, on a wanted fragment that stands in its slot already.
-    pub fn adopt(
-        &mut self,
-        root: &Path,
-        placed: &PlacedFragment,
-        provenance: Provenance,
-    ) -> Result<()> {
-        let claim = Claim::new(placed.surface, placed.record.clone(), provenance);
-        self.start_claim(root, &placed.path, placed.file()?, claim);
-        Ok(())
     }
 
     /// For a fragment that lwc did not write here. What holds only ours is taken to be made for it,

@@ -34,6 +34,8 @@ pub struct ProjectLock {
     pub content: Option<Lock>,
     /// A later release's, at paths that this one does not know. They are written back as they are.
     pub unknown_places: Vec<Place>,
+    /// Set where the file is in an earlier format: what the user is told when it is written anew.
+    pub migration: Option<String>,
 }
 
 impl ProjectLock {
@@ -59,7 +61,7 @@ impl ProjectLock {
         if content.is_none() {
             go_by_receipts(plan, site);
         }
-        Ok(Self { file, content, unknown_places })
+        Ok(Self { file, content, unknown_places, migration: None })
     }
 }
 
@@ -95,8 +97,8 @@ impl Declared {
                     .chain(surface.config_file())
                     .filter_map(real),
             );
-            let bridges = surface.hooks.iter().filter(|hooks| hooks.is_folder());
-            self.folders.extend(bridges.filter_map(|hooks| real(&hooks.path)));
+            let folder = surface.keyed_place().filter(|place| place.is_folder());
+            self.folders.extend(folder.and_then(|place| real(place.path())));
             for source in host.sources(kind) {
                 let places = if source.is_folder() { &mut self.folders } else { &mut self.files };
                 places.extend(real(&source.path));

@@ -5,16 +5,18 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::arrange::alone;
 use super::files::Plan;
 use super::hosts::ResolvedHost;
 use super::judge::{Standing, judge};
-use super::layout::Planner;
-use super::placed::PlacedFragment;
+use super::placed::{PlacedFragment, Purpose};
+use super::planner::{Planner, Tie};
+use super::shared_view::Reach;
 use super::survey::Survey;
 use crate::engine::request::Request;
 use crate::fragment::{Skip, SurfaceKind};
 use crate::meaning::{Record, first_edition_digest};
-use crate::package::{PackageId, history};
+use crate::package::history;
 use crate::receipt::{Claim, Install, InstallId, Provenance};
 use crate::refusal::Result;
 use crate::targets::Files;
@@ -28,21 +30,33 @@ pub struct Sighting {
 }
 
 impl Sighting {
+    /// `is_there` says whether a fragment's slot holds lwc's text, of this release or an earlier one.
     pub fn of<'p>(
         plan: &Plan,
         host: &ResolvedHost,
         expected: impl Iterator<Item = &'p PlacedFragment>,
+        is_there: impl Fn(&PlacedFragment) -> bool,
     ) -> Self {
         let is_seen = |placed: &&PlacedFragment| {
             !placed.fragment().is_required_key()
-                && !belongs_to_another(plan, &host.id(PackageId::LWC), placed)
-                && matches!(judge(plan, placed), Ok(Standing::Current | Standing::Outdated(_)))
+                && !belongs_to_another(plan, &host.own, placed)
+                && is_there(placed)
         };
         let expected: Vec<_> = expected.collect();
         Self {
             expected: expected.len(),
             seen: expected.into_iter().filter(is_seen).cloned().collect(),
         }
+    }
+
+    fn in_files<'p>(
+        plan: &Plan,
+        host: &ResolvedHost,
+        expected: impl Iterator<Item = &'p PlacedFragment>,
+    ) -> Self {
+        Self::of(plan, host, expected, |placed| {
+            matches!(judge(plan, placed), Ok(Standing::Current | Standing::Outdated(_)))
+        })
     }
 
     fn is_whole(&self) -> bool {
@@ -75,13 +89,11 @@ impl Sighting {
 
 /// The one step of a survey that goes by the files alone.
 pub fn from_files(plan: &mut Plan, survey: &Survey) {
-    let installed: Vec<_> = survey
-        .hosts
-        .iter()
-        .filter(|host| plan.receipts.install(&host.id(PackageId::LWC)).is_some())
-        .collect();
+    let installed: Vec<_> =
+        survey.hosts.iter().filter(|host| plan.receipts.install(&host.own).is_some()).collect();
     if !installed.is_empty() {
-        let layout = survey.lay_out(plan, &survey.installed(plan), false, true);
+        let layout =
+            survey.lay_out(plan, &survey.installed(plan), Reach::BuiltIn, Tie::KeepCurrent);
         for host in installed {
             let is_stranded = |(file, claim): &(&Path, &Claim)| {
                 layout
@@ -89,7 +101,7 @@ pub fn from_files(plan: &mut Plan, survey: &Survey) {
                     .all(|placed| !placed.hosts.contains(host.position))
                     || matches!(plan.find(file, claim.fragment()), Ok(None))
             };
-            let stranded = plan.receipts.claims_of(host.id(PackageId::LWC)).filter(is_stranded);
+            let stranded = plan.receipts.claims_of(host.own).filter(is_stranded);
             let stranded: Vec<_> = stranded.map(|(_, claim)| claim.clone()).collect();
             if !stranded.is_empty() {
                 // The file was renamed, or a plain file has replaced a link.
@@ -109,7 +121,7 @@ pub fn from_files(plan: &mut Plan, survey: &Survey) {
             let revision = if has_earlier_text { 1 } else { survey.site.lwc.revision };
             plan.receipts.record(Install {
                 is_guessed: true,
-                ..Install::new(host.id(PackageId::LWC), Skip::new(), revision)
+                ..Install::new(host.own, Skip::new(), revision)
             });
         }
     }
@@ -131,8 +143,7 @@ fn hosts_with_an_install<'s>(plan: &Plan, survey: &'s Survey) -> Vec<&'s Resolve
     // A host with no file of its own counts if it explains one that nothing else does, or if every
     // other host of the first release is here, as after its `install all`.
     for (host, sighting) in doubtful {
-        let theirs =
-            found.iter().flat_map(|other| other.possible_places(plan, &survey.site, &survey.lwc));
+        let theirs = found.iter().flat_map(|other| possible_places(plan, survey, other));
         let theirs: Vec<_> = theirs.collect();
         let explains_more = sighting
             .seen
@@ -146,12 +157,12 @@ fn hosts_with_an_install<'s>(plan: &Plan, survey: &'s Survey) -> Vec<&'s Resolve
 }
 
 fn sighting_without_install(plan: &Plan, survey: &Survey, host: &ResolvedHost) -> Option<Sighting> {
-    if plan.receipts.install(&host.id(PackageId::LWC)).is_some() {
+    if plan.receipts.install(&host.own).is_some() {
         return None;
     }
     let expected = expected_fragments(plan, survey, host);
     // The file of servers can be huge, and alone it proves nothing, so it is read only if need be.
-    let others = Sighting::of(
+    let others = Sighting::in_files(
         plan,
         host,
         expected.iter().filter(|placed| placed.surface != SurfaceKind::Mcp),
@@ -159,7 +170,7 @@ fn sighting_without_install(plan: &Plan, survey: &Survey, host: &ResolvedHost) -
     if others.seen.is_empty() && others.expected > 0 {
         return None;
     }
-    let mut sighting = Sighting::of(plan, host, expected.iter());
+    let mut sighting = Sighting::in_files(plan, host, expected.iter());
     sighting.seen.retain(|placed| !placed.claim(plan).is_some_and(Claim::is_adopted));
     Some(sighting)
 }
@@ -167,12 +178,34 @@ fn sighting_without_install(plan: &Plan, survey: &Survey, host: &ResolvedHost) -
 /// The host's fragments if it were alone, with its Skill where the first release put it if it is there.
 fn expected_fragments(plan: &Plan, survey: &Survey, host: &ResolvedHost) -> Vec<PlacedFragment> {
     let planner = Planner::new(plan, &survey.site);
-    let own = Planner { prefers_common: false, ..planner }.alone(host, &survey.lwc);
+    let own = alone(&Planner { prefers_common: false, ..planner }, host, &survey.lwc);
     let has_skill = own
         .iter()
         .filter(|placed| placed.surface == SurfaceKind::Skills)
         .all(|placed| plan.exists(&placed.path));
-    if has_skill || !planner.prefers_common { own } else { planner.alone(host, &survey.lwc) }
+    if has_skill || !planner.prefers_common { own } else { survey.alone(plan, host) }
+}
+
+/// Every place where the host could have a part of lwc's own package, in use or not.
+fn possible_places(plan: &Plan, survey: &Survey, host: &ResolvedHost) -> Vec<PlacedFragment> {
+    let lwc = &survey.lwc;
+    let (mut places, purpose) = (Vec::new(), Rc::new(Purpose::of(lwc.id)));
+    for host in [host, &host.on_an_empty_site(plan, &survey.site)] {
+        for (kind, surface) in host.surfaces.iter() {
+            let needs = host.sources(kind).flat_map(|source| &source.needs);
+            let placements = surface.placements.iter().chain(&surface.retired).chain(needs);
+            places.extend(placements.map(|it| host.place(plan, kind, &purpose, it.clone())));
+        }
+        places.extend(
+            survey.alone(plan, host).into_iter().filter(|it| it.surface == SurfaceKind::Mcp),
+        );
+        for part in &lwc.parts {
+            for source in host.sources(part.kind.surface) {
+                places.extend(host.through(plan, source, lwc.id, &[part]));
+            }
+        }
+    }
+    places
 }
 
 /// An install that was itself guessed from the files explains nothing.
@@ -185,14 +218,14 @@ pub fn belongs_to_another(plan: &Plan, id: &InstallId, placed: &PlacedFragment) 
 
 /// Claims all of lwc's text that the host could have, and that is nobody else's.
 fn claim_own_text(plan: &mut Plan, survey: &Survey, host: &ResolvedHost) -> bool {
-    let alone = Planner::new(plan, &survey.site).alone(host, &survey.lwc);
+    let alone = survey.alone(plan, host);
     claim_text(plan, survey, host, |plan, placed| {
         // A setting such as `instructions` is as likely the user's own.
         let is_setting =
             placed.surface == SurfaceKind::Instructions && placed.fragment().value().is_some();
         let is_doubtful = is_setting && !alone.iter().any(|own| own.has_slot_of(placed));
         let is_taken = placed.claim(plan).is_some_and(Claim::is_adopted)
-            || belongs_to_another(plan, &host.id(PackageId::LWC), placed);
+            || belongs_to_another(plan, &host.own, placed);
         (!is_taken && !is_doubtful).then_some(Provenance::Written)
     })
 }
@@ -206,7 +239,7 @@ fn claim_text(
     provenance: impl Fn(&Plan, &PlacedFragment) -> Option<Provenance>,
 ) -> bool {
     let mut has_earlier_text = false;
-    for placed in host.possible_places(plan, &survey.site, &survey.lwc) {
+    for placed in possible_places(plan, survey, host) {
         let (Ok(file), Some(provenance)) = (placed.file(), provenance(plan, &placed)) else {
             continue;
         };
@@ -227,7 +260,7 @@ fn claim_text(
                 Claim::new(placed.surface, record, provenance),
             );
         }
-        plan.receipts.own(file, placed.fragment(), host.id(PackageId::LWC));
+        plan.receipts.own(file, placed.fragment(), host.own);
     }
     has_earlier_text
 }
@@ -241,10 +274,10 @@ pub fn claim_for_uninstall(
     is_installed: bool,
     request: &Request,
 ) -> Result<bool> {
-    let id = host.id(PackageId::LWC);
-    let alone = Planner::new(plan, &survey.site).alone(host, &survey.lwc);
+    let id = host.own;
+    let alone = survey.alone(plan, host);
     let has_traces =
-        !is_installed && Sighting::of(plan, host, alone.iter()).is_trace(plan, survey, host);
+        !is_installed && Sighting::in_files(plan, host, alone.iter()).is_trace(plan, survey, host);
     if has_traces {
         claim_own_text(plan, survey, host);
     }
@@ -259,7 +292,7 @@ pub fn claim_for_uninstall(
         match placed.claim(plan) {
             Some(claim) if claim.owners.is_empty() && (is_in_doubt || request.force) => {}
             None if is_in_doubt && matches!(judge(plan, placed)?, Standing::Foreign(_)) => {
-                plan.adopt(survey.site.root, placed, Provenance::Written)?
+                placed.start_claim(plan, survey.site.root, Provenance::Written)?
             }
             _ => continue,
         }
@@ -277,7 +310,7 @@ pub fn adopt_skipped(
     skip: &Skip,
 ) -> Vec<PathBuf> {
     let mut paths = Vec::new();
-    for placed in Planner::new(plan, &survey.site).alone(host, &survey.lwc) {
+    for placed in survey.alone(plan, host) {
         let is_users = skip.contains(&placed.surface)
             && !placed.fragment().is_required_key()
             && placed.claim(plan).is_none()

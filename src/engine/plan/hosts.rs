@@ -12,24 +12,18 @@ use crate::fragment::{Format, Fragment, Location, SurfaceKind};
 use crate::interned;
 use crate::meaning::{Language, Record};
 use crate::package::builtin::Builtin;
-use crate::package::kinds::Shape;
-use crate::package::server::Server;
-use crate::package::{Content, Package, PackageId, Part};
+use crate::package::{Content, PackageId, Part};
 use crate::receipt::InstallId;
 use crate::refusal::Result;
-use crate::targets::{
-    AgentTarget, Files, Form, Inexpressible, Placement, REGISTRY, Site, Source, Surfaces,
-};
+use crate::targets::{AgentTarget, Files, Form, Placement, REGISTRY, Site, Source, Surfaces};
 
 pub struct ResolvedHost {
     pub target: &'static dyn AgentTarget,
     /// In the registry.
     pub position: usize,
     pub surfaces: Rc<Surfaces>,
-    /// Of lwc's own package in this host.
-    own_id: InstallId,
-    /// lwc's server, with the command that this host's install was given.
-    own_server: Server,
+    /// The install of lwc's own package in this host, whether or not there is one.
+    pub own: InstallId,
 }
 
 impl ResolvedHost {
@@ -42,17 +36,17 @@ impl ResolvedHost {
         let (target, location) = (REGISTRY[position], site.location);
         let root =
             if location == Location::Global { target.config_dir(site) } else { site.root.into() };
-        let own_id = InstallId {
+        let own = InstallId {
             location,
             target: target.id(),
             package: PackageId::LWC,
             root: interned::path(&root),
         };
-        let given = plan.receipts.install(&own_id).and_then(|install| install.command.as_deref());
+        let given = plan.receipts.install(&own).and_then(|install| install.command.as_deref());
         let lwc = Builtin { command: given.unwrap_or(site.lwc.command), ..site.lwc };
         let site = Site { lwc, sees_project_only: location == Location::Local, ..*site };
         let surfaces = target.surfaces(&site).with_stand_ins(&site);
-        Self { target, position, surfaces: Rc::new(surfaces), own_id, own_server: lwc.server() }
+        Self { target, position, surfaces: Rc::new(surfaces), own }
     }
 
     /// What the adapter declares where there is no file at all: places that it used, or may again.
@@ -62,13 +56,13 @@ impl ResolvedHost {
     }
 
     pub fn id(&self, package: PackageId) -> InstallId {
-        InstallId { package, ..self.own_id }
+        InstallId { package, ..self.own }
     }
 
     pub fn resolve(&self, plan: &Plan, path: &Path) -> Result<PathBuf> {
-        match self.own_id.location {
+        match self.own.location {
             Location::Global => plan.links.real_path(path),
-            Location::Local => plan.links.real_path_within(path, self.own_id.root),
+            Location::Local => plan.links.real_path_within(path, self.own.root),
         }
     }
 
@@ -120,44 +114,18 @@ impl ResolvedHost {
         self.place(plan, surface, &purpose.into(), placement.clone())
     }
 
-    /// The fragments that the adapter spells for lwc's own package.
-    pub fn own_fragments(&self, plan: &Plan, kind: SurfaceKind) -> Vec<PlacedFragment> {
-        let purpose = Rc::new(Purpose::of(PackageId::LWC));
-        let placements = self.surfaces.get(kind).placements.iter();
-        placements.map(|placement| self.place(plan, kind, &purpose, placement.clone())).collect()
-    }
-
-    /// The fragments of a keyed part. None where the host has no place for it. `sharers` get the
-    /// part from the same file.
-    pub fn entries(
+    /// The fragments that the adapter itself spells for a package, such as a hook that only this
+    /// host has. Adapters know no package but lwc's own.
+    pub fn declared(
         &self,
         plan: &Plan,
+        kind: SurfaceKind,
         package: PackageId,
-        part: &Part,
-        sharers: &[&ResolvedHost],
-    ) -> std::result::Result<Vec<PlacedFragment>, Inexpressible> {
-        let (Content::Server(server), Some(servers)) = (&part.content, self.surfaces.servers())
-        else {
-            return Ok(Vec::new());
-        };
-        let place = |purpose: Purpose, placement| {
-            self.place(plan, part.kind.surface, &purpose.into(), placement)
-        };
-        let in_file = |fragment| Placement { path: servers.path.clone(), fragment };
-        if package == PackageId::LWC {
-            let entry = servers.own_entry(&part.name, &self.own_server);
-            return Ok(Vec::from_iter(
-                entry.map(|entry| place(Purpose::of(package), in_file(entry))),
-            ));
-        }
-        let servers =
-            servers.shared_with(sharers.iter().filter_map(|host| host.surfaces.servers()));
-        let entry = in_file(servers.entry(&part.name, server)?);
-        let limits = servers.beside(&part.name, server).into_iter();
-        let limits = limits.map(|limit| place(purpose_of(package, &[part]), limit));
-        let purpose =
-            Purpose { server: Some((server.clone(), servers)), ..purpose_of(package, &[part]) };
-        Ok([place(purpose, entry)].into_iter().chain(limits).collect())
+    ) -> Vec<PlacedFragment> {
+        let placements = self.surfaces.get(kind).placements.iter();
+        let place =
+            |it: &Placement| self.place(plan, kind, &Purpose::of(package).into(), it.clone());
+        placements.filter(|_| package == self.own.package).map(place).collect()
     }
 
     /// One named part, or several that are merged, as `source` takes them.
@@ -170,7 +138,7 @@ impl ResolvedHost {
     ) -> Vec<PlacedFragment> {
         let [first, ..] = parts else { return Vec::new() };
         let (surface, holder) = (first.kind.surface, source.holder(package, &first.name));
-        let purpose = Rc::new(purpose_of(package, parts));
+        let purpose = Rc::new(Purpose::carrying(package, parts));
         if let Content::Folder(files) = &first.content {
             let place = |file: &Rc<Record>| {
                 let path = holder.join(file.inside.as_ref()?);
@@ -201,40 +169,6 @@ impl ResolvedHost {
 
     pub fn sources(&self, kind: SurfaceKind) -> impl Iterator<Item = &Source> {
         self.surfaces.get(kind).readings.iter().flat_map(|reading| &reading.sources)
-    }
-
-    /// Every place where the host could have a part of lwc's own package, in use or not.
-    pub fn possible_places(&self, plan: &Plan, site: &Site, lwc: &Package) -> Vec<PlacedFragment> {
-        let (mut places, purpose) = (Vec::new(), Rc::new(Purpose::of(lwc.id)));
-        for host in [self, &self.on_an_empty_site(plan, site)] {
-            for (kind, surface) in host.surfaces.iter() {
-                let needs = host.sources(kind).flat_map(|source| &source.needs);
-                let placements = surface.placements.iter().chain(&surface.retired).chain(needs);
-                places.extend(
-                    placements.map(|placement| host.place(plan, kind, &purpose, placement.clone())),
-                );
-            }
-            for part in &lwc.parts {
-                places.extend(host.entries(plan, lwc.id, part, &[]).unwrap_or_default());
-                for source in host.sources(part.kind.surface) {
-                    places.extend(host.through(plan, source, lwc.id, &[part]));
-                }
-            }
-        }
-        places
-    }
-}
-
-pub fn purpose_of(package: PackageId, parts: &[&Part]) -> Purpose {
-    if package == PackageId::LWC {
-        return Purpose::of(package);
-    }
-    let named = parts.first().filter(|part| part.kind.shape != Shape::Merged);
-    Purpose {
-        parts: parts.iter().map(|part| part.name.clone()).collect(),
-        name: named.map(|part| part.name.as_str().into()),
-        sources: parts.iter().filter_map(|part| part.source.clone()).collect(),
-        ..Purpose::of(package)
     }
 }
 

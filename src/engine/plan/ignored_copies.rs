@@ -19,7 +19,7 @@ use crate::package::load::Setup;
 use crate::package::manifest::Allowance;
 use crate::receipt::Claim;
 use crate::refusal::Result;
-use crate::util::text::some_of;
+use crate::text::some_of;
 
 /// Only a sync adds a rule. Returns warnings about copies that the user must deal with.
 pub fn write(editor: &mut Editor, survey: &Survey, request: &Request) -> Result<Vec<String>> {

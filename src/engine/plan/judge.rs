@@ -1,16 +1,14 @@
 //! Decides whether the text at a fragment's place is lwc's, the user's, or lwc's with the user's
 //! edits.
 
-use std::path::{Path, PathBuf};
-
 use serde_json::Value;
 
 use super::files::Plan;
 use super::placed::PlacedFragment;
-use super::table::{Backup, backup_for};
+use super::table::{Backup, backup_for, foreign};
 use crate::edit::{Found, Held, Likeness};
 use crate::fragment::{FileCopy, Fragment};
-use crate::meaning::{Fit, Record, adapted_commands, first_edition_digest, with_commands};
+use crate::meaning::{Fit, Record, adapted_commands, with_commands};
 use crate::package::load::acts_alike;
 use crate::package::{PackageId, history};
 use crate::receipt::Claim;
@@ -59,7 +57,7 @@ pub fn judge(plan: &Plan, placed: &PlacedFragment) -> Result<Standing> {
         return Ok(if is_stale { rewrite(wanted) } else { Standing::Current });
     }
     if claim.is_none_or(Claim::is_adopted)
-        && let Some(standing) = judge_users_server(&found, placed)
+        && let Some(standing) = judge_users_entry(&found, placed)
         && !has_dropped_option(&standing, &found, claim)
     {
         return Ok(standing);
@@ -78,17 +76,15 @@ pub fn judge(plan: &Plan, placed: &PlacedFragment) -> Result<Standing> {
         }
     }
     // Someone else's server with more variables is another server.
-    let may_be_extended = claim.is_some() || placed.purpose.server.is_none();
+    let may_be_extended = claim.is_some() || placed.purpose.recogniser.is_none();
     if may_be_extended && is_as_wanted(&found, placed) {
         return Ok(Standing::Current);
     }
-    if placed.is_lwcs_own()
-        && history::has_text(first_edition_digest(&found.held, wanted, placed.language()))
-    {
+    if history::is_released_text(&found.held, wanted, placed.language()) {
         return Ok(outdated(&found, None, placed));
     }
     let mut refusal = foreign(&found, wanted, file, placed.sources());
-    let is_a_packages = !placed.is_lwcs_own() && placed.purpose.package != PackageId::TEAM;
+    let is_a_packages = placed.purpose.package != PackageId::TEAM;
     if let (true, None, [name]) = (is_a_packages, claim, &placed.purpose.parts[..]) {
         refusal.remedy = Remedy::Rename(name.clone());
     }
@@ -143,13 +139,10 @@ fn has_dropped_option(standing: &Standing, found: &Found, claim: Option<&Claim>)
     claimed.is_some_and(|claimed| claimed.keys().any(is_dropped))
 }
 
-/// An entry that `import` would turn into the manifest's server.
-fn judge_users_server(found: &Found, placed: &PlacedFragment) -> Option<Standing> {
-    let ((server, servers), Held::Value(entry)) = (placed.purpose.server.as_ref()?, &found.held)
-    else {
-        return None;
-    };
-    let (kinship, known) = servers.recognise(placed.purpose.name.as_deref()?, server, entry)?;
+/// An entry that `import` would turn into the manifest's part.
+fn judge_users_entry(found: &Found, placed: &PlacedFragment) -> Option<Standing> {
+    let Held::Value(entry) = &found.held else { return None };
+    let (kinship, known) = placed.purpose.recogniser.as_ref()?(entry)?;
     let old = placed.fragment().with_value(known);
     if kinship == Kinship::Equal {
         return Some(Standing::Equal(old.into()));
@@ -186,10 +179,4 @@ fn outdated(found: &Found, claim: Option<(&Claim, Fit)>, placed: &PlacedFragment
         None => Backup::Yes,
     };
     Standing::Outdated(Update { old, new, backup, replaces_secret: false }.into())
-}
-
-pub fn foreign(found: &Found, fragment: &Fragment, file: &Path, sources: Vec<PathBuf>) -> Refusal {
-    let remedy = if sources.is_empty() { Remedy::Force } else { Remedy::EditSource(sources) };
-    let cause = format!("{} has been edited, or is not lwc's", fragment.subject());
-    Refusal::new(file, cause, remedy).at_line(found.line)
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::duties::Duties;
 use super::files::Plan;
 use super::hosts::ResolvedHost;
-use super::shared_view::{Movable, is_users_file};
+use super::shared_view::{Reach, is_users_file};
 use super::survey::Survey;
 use crate::fragment::SurfaceKind;
 use crate::package::Package;
@@ -65,5 +65,5 @@ pub fn digest(plan: &Plan, survey: &Survey, package: &Package) -> Option<Digest>
 fn users_instructions<'h>(plan: &Plan, host: &'h ResolvedHost) -> impl Iterator<Item = &'h Path> {
     let sources = host.sources(SurfaceKind::Instructions).filter(|source| !source.is_folder());
     let files = sources.flat_map(|source| source.hidden_by.iter().chain([&source.path]));
-    files.map(|file| file.as_path()).filter(|file| is_users_file(plan, file, Movable::All))
+    files.map(|file| file.as_path()).filter(|file| is_users_file(plan, file, Reach::All))
 }

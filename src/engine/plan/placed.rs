@@ -6,11 +6,11 @@ use std::rc::Rc;
 use super::files::Plan;
 use crate::fragment::{Fragment, SurfaceKind};
 use crate::meaning::{Language, Record};
-use crate::package::PackageId;
-use crate::package::server::Server;
-use crate::receipt::Claim;
+use crate::package::kinds::Shape;
+use crate::package::{PackageId, Part};
+use crate::receipt::{Claim, Provenance};
 use crate::refusal::{Refusal, Result};
-use crate::targets::Servers;
+use crate::targets::Recogniser;
 
 /// Some of the adapters, by their positions in the registry.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -56,8 +56,8 @@ pub struct Purpose {
     pub name: Option<Rc<str>>,
     /// The files or the folder that it is made from, where an edit belongs.
     pub sources: Vec<PathBuf>,
-    /// For a manifest's server: what an entry of the user's must mean to be adopted.
-    pub server: Option<(Server, Servers)>,
+    /// Tells whether an entry of the user's in the same slot is this part, and can be adopted.
+    pub recogniser: Option<Recogniser>,
     /// It carries no part, and only makes a host read a file.
     pub is_support: bool,
 }
@@ -65,6 +65,19 @@ pub struct Purpose {
 impl Purpose {
     pub fn of(package: PackageId) -> Self {
         Self { package, ..Self::default() }
+    }
+
+    /// For one named part, or several that are merged. Receipts and locks know the fragments of
+    /// lwc's own package by their slots alone, so those get no names.
+    pub fn carrying(package: PackageId, parts: &[&Part]) -> Self {
+        let parts = if package == PackageId::LWC { &[] } else { parts };
+        let named = parts.first().filter(|part| part.kind.shape != Shape::Merged);
+        Self {
+            parts: parts.iter().map(|part| part.name.clone()).collect(),
+            name: named.map(|part| part.name.as_str().into()),
+            sources: parts.iter().filter_map(|part| part.source.clone()).collect(),
+            ..Self::of(package)
+        }
     }
 
     /// It is a file of the copy of a whole plugin, which has a name and carries no part.
@@ -85,6 +98,13 @@ impl PlacedFragment {
     /// What the receipts have in its slot.
     pub fn claim<'p>(&self, plan: &'p Plan) -> Option<&'p Claim> {
         plan.receipts.claim(self.file().ok()?, self.fragment())
+    }
+
+    /// Starts a claim, with no owner yet, on the fragment as it stands in its slot already.
+    pub fn start_claim(&self, plan: &mut Plan, root: &Path, provenance: Provenance) -> Result<()> {
+        let claim = Claim::new(self.surface, self.record.clone(), provenance);
+        plan.start_claim(root, &self.path, self.file()?, claim);
+        Ok(())
     }
 
     pub fn is_lwcs_own(&self) -> bool {

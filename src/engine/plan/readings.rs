@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::hosts::ResolvedHost;
-use super::layout::Planner;
 use super::pick::{FileFacts, Reader, Way, pick};
-use super::shared_view::{Movable, SharedView, is_users_file};
+use super::planner::{Planner, Tie};
+use super::shared_view::{Reach, SharedView, is_users_file};
 use crate::fragment::{Location, SurfaceKind};
 use crate::package::kinds::Shape;
 use crate::package::load::governed_folder;
@@ -119,7 +119,7 @@ impl<'a> Chooser<'a> {
         surface: SurfaceKind,
         written: &BTreeMap<PathBuf, T>,
     ) -> Vec<(&'h ResolvedHost, &'h Placement)> {
-        let is_users = |file: &PathBuf| is_users_file(self.planner.plan, file, Movable::All);
+        let is_users = |file: &PathBuf| is_users_file(self.planner.plan, file, Reach::All);
         let mut rescues = Vec::new();
         for host in hosts {
             for source in host.sources(surface) {
@@ -258,7 +258,7 @@ impl Candidates<'_> {
     }
 
     fn facts_of(&self, real: &Path) -> FileFacts {
-        let Planner { plan, movable, prefers_current, .. } = self.planner;
+        let Planner { plan, reach, tie, .. } = self.planner;
         let is_taken = self.taken.contains(real);
         let is_merged = self.part.kind.shape == Shape::Merged;
         let main_file = if matches!(self.part.content, Content::Folder(_)) {
@@ -278,14 +278,14 @@ impl Candidates<'_> {
                 claim.locked.is_some() || self.planner.site.location == Location::Global
             })
             .flat_map(|claim| &claim.owners);
-        let is_users = is_merged && is_users_file(plan, real, movable);
+        let is_users = is_merged && is_users_file(plan, real, reach);
         FileFacts {
             exists: is_taken || is_users,
             is_common: self.common.as_deref() == Some(real),
             has_text: self.part.source.as_deref() == Some(real)
                 || (is_users && self.has_equal_text(real)),
             has_copy: is_taken
-                || (prefers_current && owners.any(|owner| owner.package == self.package)),
+                || (tie == Tie::KeepCurrent && owners.any(|owner| owner.package == self.package)),
         }
     }
 
@@ -300,8 +300,7 @@ impl Candidates<'_> {
     /// The block stays in AGENTS.md while one person's override hides it: the team still reads it.
     fn is_hidden_but_ours(&self, host: &ResolvedHost, way: &Way) -> bool {
         let (plan, file) = (self.planner.plan, &self.paths[way.file]);
-        if !way.hidden_by.iter().any(|hider| is_users_file(plan, &self.paths[*hider], Movable::All))
-        {
+        if !way.hidden_by.iter().any(|hider| is_users_file(plan, &self.paths[*hider], Reach::All)) {
             return false;
         }
         let block = self.package.block("");

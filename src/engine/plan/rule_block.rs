@@ -8,7 +8,7 @@ use super::tracked::Editor;
 use crate::edit::{Held, Likeness};
 use crate::fragment::Fragment;
 use crate::refusal::Result;
-use crate::util::text::with_slashes;
+use crate::text::with_slashes;
 
 /// The characters that a rule must escape to mean themselves.
 const WILDCARDS: &str = "*?[\\";

@@ -42,15 +42,22 @@ impl Files for SharedView<'_> {
     }
 }
 
-/// Whose blocks a command may move. Any other text keeps a file in existence.
+/// The packages that a layout is about. It may move their text, while any other keeps a file there.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Movable {
-    LwcsOwn,
+pub enum Reach {
+    /// lwc's own, on which `install` and `refresh` act.
+    BuiltIn,
     All,
 }
 
-/// Whether every clone would have the file without the blocks and files that are `movable`.
-pub fn is_users_file(plan: &Plan, file: &Path, movable: Movable) -> bool {
+impl Reach {
+    pub fn covers(self, package: PackageId) -> bool {
+        self == Reach::All || package == PackageId::LWC
+    }
+}
+
+/// Whether every clone would have the file without the blocks and files that are within reach.
+pub fn is_users_file(plan: &Plan, file: &Path, reach: Reach) -> bool {
     let view = SharedView(plan);
     let Some(bytes) = view.read(file) else { return view.exists(file) };
     let receipt =
@@ -63,7 +70,6 @@ pub fn is_users_file(plan: &Plan, file: &Path, movable: Movable) -> bool {
         return false;
     }
     let text = crate::text::decode(&bytes).text;
-    let rest =
-        without_blocks(&text, |package| movable == Movable::All || package == PackageId::LWC);
+    let rest = without_blocks(&text, |package| reach.covers(package));
     rest == text || !rest.trim().is_empty()
 }

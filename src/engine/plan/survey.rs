@@ -1,27 +1,26 @@
-//! What a site holds as a command begins. Taking it adds what the lock and the files know to the
-//! plan's receipts, so that all later stages can go by the claims alone.
+//! What a site holds as a command begins: its hosts, its packages, its lock and its installs.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::compare::Members;
+use super::arrange::{alone, arrange};
 use super::files::Plan;
 use super::from_lock::ProjectLock;
-use super::guess;
 use super::hosts::ResolvedHost;
-use super::layout::{Layout, Planner};
+use super::layout::{Layout, Members};
 use super::placed::PlacedFragment;
-use super::shared_view::Movable;
+use super::planner::{Planner, Tie};
+use super::shared_view::Reach;
 use crate::engine::request::{Action, Request};
-use crate::fragment::{Fragment, Location};
+use crate::fragment::Fragment;
 use crate::package::load::Setup;
 use crate::package::lock::Lock;
 use crate::package::{Package, PackageId};
 use crate::receipt::InstallId;
 use crate::refusal::{Refusal, Result};
 use crate::targets::Site;
-use crate::util::text::some_of;
+use crate::text::some_of;
 
 #[derive(Clone)]
 pub struct Survey<'a> {
@@ -35,35 +34,13 @@ pub struct Survey<'a> {
     pub lock: Option<Rc<ProjectLock>>,
     /// The site's installs, and those that are gone but have left a fragment behind.
     pub owners: Rc<BTreeSet<InstallId>>,
+    /// Settings that the lock's release did not write yet. A check passes without them, and the
+    /// next command that writes adds them.
+    pub owed: Rc<[PlacedFragment]>,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn take(
-        plan: &mut Plan,
-        site: Site<'a>,
-        setup: Rc<Result<Option<Setup>>>,
-        mends_lock: bool,
-    ) -> Result<Self> {
-        let lwc = Rc::new(site.lwc.package());
-        let mut hosts = ResolvedHost::all(plan, &site);
-        plan.follow_links(&site, |plan, path| hosts[0].resolve(plan, path));
-        let (mut lock, mut warnings) = (None, Vec::new());
-        if site.location == Location::Local {
-            let known = plan.receipts.files.len();
-            lock =
-                Some(Rc::new(ProjectLock::open(plan, &site, &hosts, mends_lock, &mut warnings)?));
-            // Adapters ask which settings are lwc's, and a clone has only now learnt that.
-            if plan.receipts.files.len() != known {
-                hosts = ResolvedHost::all(plan, &site);
-            }
-        }
-        let mut survey = Self { site, hosts, lwc, setup, lock, owners: Rc::default(), warnings };
-        guess::from_files(plan, &survey);
-        survey.owners = Rc::new(owners_at(plan, &site));
-        Ok(survey)
-    }
-
     pub fn host(&self, id: &str) -> &ResolvedHost {
         self.hosts.iter().find(|host| host.target.id() == id).expect("every adapter is surveyed")
     }
@@ -88,8 +65,13 @@ impl<'a> Survey<'a> {
         self.setup.as_ref().as_ref().map_or_else(Some, |setup| setup.as_ref()?.failure.as_ref())
     }
 
+    /// lwc's own, and then the manifest's.
+    pub fn packages(&self) -> impl Iterator<Item = &Package> {
+        [&*self.lwc].into_iter().chain(self.setup().into_iter().flat_map(|setup| &setup.packages))
+    }
+
     pub fn package(&self, id: PackageId) -> Option<&Package> {
-        if id == PackageId::LWC { Some(&self.lwc) } else { self.setup()?.package(id) }
+        self.packages().find(|package| package.id == id)
     }
 
     /// Whether the package comes from git. Its text is published, and holds nothing of the user's.
@@ -100,9 +82,8 @@ impl<'a> Survey<'a> {
 
     /// Of all packages that the manifest gives or some host has.
     pub fn package_ids(&self) -> BTreeSet<PackageId> {
-        let given =
-            self.setup().into_iter().flat_map(|setup| &setup.packages).map(|package| package.id);
-        self.owners.iter().map(|owner| owner.package).chain(given).chain([PackageId::LWC]).collect()
+        let given = self.packages().map(|package| package.id);
+        self.owners.iter().map(|owner| owner.package).chain(given).collect()
     }
 
     /// The site's installs as the plan has them.
@@ -115,32 +96,35 @@ impl<'a> Survey<'a> {
         here.map(|install| (install.id, install.skip.clone())).collect()
     }
 
-    /// Of lwc's own package, and `with_team` of the manifest's too.
-    pub fn lay_out(
-        &self,
-        plan: &Plan,
-        members: &Members,
-        with_team: bool,
-        prefers_current: bool,
-    ) -> Layout {
-        let team = self.setup().filter(|_| with_team).map_or(&[][..], |setup| &setup.packages);
-        let packages: Vec<_> = [&*self.lwc].into_iter().chain(team).collect();
-        let movable =
-            if with_team && self.setup().is_some() { Movable::All } else { Movable::LwcsOwn };
-        let lay_out = |packages: &[&Package], prefers_current| {
-            let planner = Planner { movable, prefers_current, ..Planner::new(plan, &self.site) };
-            planner.lay_out(&self.hosts, packages, members)
+    /// The installs that the manifest asks for.
+    pub fn asked(&self) -> Members {
+        let pairs = self.packages().flat_map(|it| self.hosts.iter().map(|host| host.id(it.id)));
+        pairs.filter_map(|id| Some((id, self.setup()?.skip_for(id.target, id.package)?))).collect()
+    }
+
+    pub fn lay_out(&self, plan: &Plan, members: &Members, reach: Reach, tie: Tie) -> Layout {
+        let reach = if self.setup().is_some() { reach } else { Reach::BuiltIn };
+        let lay_out = |packages: &[&Package], tie| {
+            let planner = Planner { reach, tie, ..Planner::new(plan, &self.site) };
+            arrange(&planner, &self.hosts, packages, members)
         };
         // An install or uninstall moves only lwc's own package. Where that lies as a fresh install
         // would put it, the team's parts have no cause to stay elsewhere.
         let is_own_as_fresh = || {
-            let [current, fresh] = [true, false].map(|prefers_current| {
-                let placed = lay_out(&[&self.lwc], prefers_current).placed.into_iter();
+            let [current, fresh] = [Tie::KeepCurrent, Tie::AsIfFresh].map(|tie| {
+                let placed = lay_out(&[&self.lwc], tie).placed.into_iter();
                 placed.map(|placed| (placed.path, placed.hosts)).collect::<Vec<_>>()
             });
             !current.is_empty() && current == fresh
         };
-        lay_out(&packages, prefers_current && (team.is_empty() || !is_own_as_fresh()))
+        let packages: Vec<_> = self.packages().filter(|it| reach.covers(it.id)).collect();
+        let is_as_fresh = tie == Tie::AsIfFresh || (packages.len() > 1 && is_own_as_fresh());
+        lay_out(&packages, if is_as_fresh { Tie::AsIfFresh } else { Tie::KeepCurrent })
+    }
+
+    /// Where the host would have lwc's own package if no other host were there.
+    pub fn alone(&self, plan: &Plan, host: &ResolvedHost) -> Vec<PlacedFragment> {
+        alone(&Planner::new(plan, &self.site), host, &self.lwc)
     }
 
     /// A later release's install of lwc's own package is left alone.
@@ -165,18 +149,13 @@ impl<'a> Survey<'a> {
         self.locked().is_some_and(|lock| lock.has_conflict_markers)
     }
 
-    /// Any command that writes then records the team's parts anew, as far as they are in place.
-    pub fn has_unsettled_lock(&self) -> bool {
-        self.locked().is_some_and(|lock| {
-            lock.has_conflict_markers || lock.is_first_version || lock.damage.is_some()
-        })
+    /// After a merge, what is there is a mix of two layouts, and no guide.
+    pub fn tie(&self) -> Tie {
+        if self.is_half_merged() { Tie::AsIfFresh } else { Tie::KeepCurrent }
     }
 
-    /// A project that the last release synced passes a check without the supports that came since.
-    pub fn may_lack(&self, plan: &Plan, placed: &PlacedFragment) -> bool {
-        placed.purpose.is_support
-            && placed.claim(plan).is_none()
-            && self.locked().is_some_and(|lock| lock.is_first_version)
+    pub fn is_owed(&self, placed: &PlacedFragment) -> bool {
+        self.owed.iter().any(|owed| owed.has_slot_of(placed))
     }
 
     /// For an uninstall. A stash or a revert can bring a host's file back without the lock, and lwc
@@ -219,18 +198,4 @@ impl<'a> Survey<'a> {
             format!("This departs from {file}, so the next `lwc agent sync{option}` will undo it.")
         })
     }
-}
-
-fn owners_at(plan: &Plan, site: &Site) -> BTreeSet<InstallId> {
-    let mut owners: BTreeSet<_> = plan.receipts.installs.iter().map(|install| install.id).collect();
-    let mut last: &[InstallId] = &[];
-    for (_, claim) in plan.receipts.claims_at(site.location, site.root) {
-        // Neighbouring files nearly always have the same owners.
-        if claim.owners != last {
-            last = &claim.owners;
-            owners.extend(last);
-        }
-    }
-    owners.retain(|owner| owner.is_at(site.location, site.root));
-    owners
 }

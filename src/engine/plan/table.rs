@@ -1,16 +1,15 @@
 //! What becomes of a fragment that is replaced or no longer wanted, by its provenance. The table
 //! under "Ownership" in `docs/safety.md` says the same in words.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::files::Plan;
-use super::judge::foreign;
 use crate::edit::{Found, Held, Likeness};
 use crate::fragment::{Fragment, Location};
-use crate::meaning::{Fit, Record, first_edition_digest};
+use crate::meaning::{Fit, Record};
 use crate::package::{history, literal_secrets};
 use crate::receipt::{Claim, Original, Provenance};
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Refusal, Remedy, Result};
 use crate::sha256::{Digest, Sha256};
 
 /// Whether a file is backed up before a fragment in it is replaced or removed.
@@ -89,9 +88,7 @@ pub fn fate(
     }
     let held = Record::of_held(&found.held, claim.fragment(), language);
     if fit == Fit::None {
-        let is_earlier_text = claim.is_lwcs_own()
-            && history::has_text(first_edition_digest(&found.held, claim.fragment(), language));
-        if is_earlier_text {
+        if history::is_released_text(&found.held, claim.fragment(), language) {
             return Ok(Fate::Remove(Backup::Yes));
         }
         let refusal = foreign(&found, claim.fragment(), file, Vec::new());
@@ -119,4 +116,10 @@ pub fn brings_back_a_secret(location: Location, slot: &Fragment, original: &Orig
     let Original::Value(value) = original else { return false };
     let entry = slot.with_value((**value).clone());
     location == Location::Local && literal_secrets::blank(&entry) != entry
+}
+
+pub fn foreign(found: &Found, fragment: &Fragment, file: &Path, sources: Vec<PathBuf>) -> Refusal {
+    let remedy = if sources.is_empty() { Remedy::Force } else { Remedy::EditSource(sources) };
+    let cause = format!("{} has been edited, or is not lwc's", fragment.subject());
+    Refusal::new(file, cause, remedy).at_line(found.line)
 }

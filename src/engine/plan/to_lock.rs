@@ -19,18 +19,33 @@ use crate::refusal::Result;
 use crate::supply::{answers, with_renamed_tables};
 use crate::text::with_slashes;
 
+/// What a new lock takes from the manifest's packages, and not from the earlier lock.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inputs {
+    AsLocked,
+    PartsAnew,
+    /// Only a sync, which has asked for any consent, changes a pin.
+    PartsAndPinsAnew,
+}
+
+impl Inputs {
+    fn of(request: &Request) -> Self {
+        if request.action == Action::Sync { Self::PartsAndPinsAnew } else { Self::AsLocked }
+    }
+}
+
 pub fn write(editor: &mut Editor, survey: &Survey, request: &Request) -> Result<()> {
     let Some(project) = &survey.lock else { return write_global(editor, survey, request) };
     let (file, earlier) = (&project.file, project.content.as_ref());
-    let lock = lock_of(editor.plan, survey, project, request);
+    let lock = lock_of(editor.plan, survey, project, Inputs::of(request));
     let hosts: Vec<_> = survey.hosts.iter().map(|host| host.target.id()).collect();
     let text = (!lock.is_empty()).then(|| lock.render(&hosts));
     let before =
         editor.plan.bytes(file)?.map(|bytes| crate::text::decode(&bytes).text.into_owned());
-    // A check asks only whether the facts are right. It passes an earlier version's lock.
+    // A check asks only whether the facts are right, and does not wait for a migration.
     let passes = |earlier: &Lock| {
         !earlier.has_conflict_markers
-            && (earlier.is_first_version || Some(earlier.render(&hosts)) == text)
+            && (project.migration.is_some() || Some(earlier.render(&hosts)) == text)
     };
     let is_current = before.as_deref().map(facts_of) == text.as_deref().map(facts_of)
         || (request.is_check && earlier.is_some_and(passes));
@@ -41,13 +56,7 @@ pub fn write(editor: &mut Editor, survey: &Survey, request: &Request) -> Result<
             .effect
             .fragments
             .extend(before.into_iter().chain(text.clone()).map(|text| Fragment::File { text }));
-        if text.is_some() && earlier.is_some_and(|earlier| earlier.is_first_version) {
-            let version = env!("CARGO_PKG_VERSION");
-            editor.note(Note::Advice(format!(
-                "{} moves to format version 2. Teammates and CI then need lwc {version} or later.",
-                lock::PATH
-            )));
-        }
+        editor.effect.notes.extend(text.as_ref().and(project.migration.clone()).map(Note::Advice));
     }
     // An empty receipt keeps the lock's folder on the list of those to remove.
     let receipts = &mut editor.plan.receipts;
@@ -87,7 +96,7 @@ fn write_global(editor: &mut Editor, survey: &Survey, request: &Request) -> Resu
     lock.installs.extend(
         survey.installed(editor.plan).into_iter().map(|(id, skip)| ((id.target, id.package), skip)),
     );
-    add_inputs(&mut lock, survey, &earlier, request);
+    add_inputs(&mut lock, survey, &earlier, Inputs::of(request));
     lock.installs.clear();
     let text = (!lock.pins.is_empty()).then(|| lock.render(&[]));
     let before = before.map(|bytes| crate::text::decode(&bytes).text.into_owned());
@@ -116,7 +125,7 @@ fn facts_of(text: &str) -> BTreeSet<&str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect()
 }
 
-fn lock_of(plan: &Plan, survey: &Survey, project: &ProjectLock, request: &Request) -> Lock {
+pub fn lock_of(plan: &Plan, survey: &Survey, project: &ProjectLock, inputs: Inputs) -> Lock {
     let none = Lock::default();
     let earlier = project.content.as_ref().unwrap_or(&none);
     let mut lock = Lock {
@@ -140,14 +149,15 @@ fn lock_of(plan: &Plan, survey: &Survey, project: &ProjectLock, request: &Reques
         lock.files.extend(earlier.files.get(name).map(|files| (name.clone(), files.clone())));
     }
     add_places(&mut lock, plan, survey.site.root, earlier);
-    add_inputs(&mut lock, survey, earlier, request);
+    add_inputs(&mut lock, survey, earlier, inputs);
     lock
 }
 
-/// Adds the pins and the parts. Only a sync, which has asked for any consent, changes a pin.
-fn add_inputs(lock: &mut Lock, survey: &Survey, earlier: &Lock, request: &Request) {
-    let is_sync = request.action == Action::Sync;
-    let synced = survey.setup().filter(|setup| is_sync && setup.failure.is_none());
+/// Adds the pins and the parts.
+fn add_inputs(lock: &mut Lock, survey: &Survey, earlier: &Lock, inputs: Inputs) {
+    let synced = survey
+        .setup()
+        .filter(|setup| inputs == Inputs::PartsAndPinsAnew && setup.failure.is_none());
     let tables = synced.map_or(&[][..], |setup| &setup.manifest.dependencies);
     let earlier = &with_renamed_tables(earlier, tables);
     let pin = |package: &Package| match package.unavailable {
@@ -158,7 +168,7 @@ fn add_inputs(lock: &mut Lock, survey: &Survey, earlier: &Lock, request: &Reques
         Some(setup) => setup.packages.iter().filter_map(pin).collect(),
         None => lasting_pins(lock, survey, earlier),
     };
-    let are_read_anew = is_sync || survey.has_unsettled_lock();
+    let are_read_anew = inputs != Inputs::AsLocked;
     let installed = lock.installs.keys().map(|(_, package)| *package);
     for id in installed.chain(lock.pins.iter().map(|pin| pin.package)).collect::<BTreeSet<_>>() {
         let package = survey.setup().and_then(|setup| setup.package(id)).filter(|_| are_read_anew);

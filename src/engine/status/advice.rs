@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::state::{PartStatus, State, Status};
 use super::view::View;
 use crate::engine::context::Engine;
-use crate::engine::plan::{Change, Movable, PlacedFragment, Plan, ResolvedHost, is_users_file};
+use crate::engine::plan::{Change, PlacedFragment, Plan, Reach, ResolvedHost, is_users_file};
 use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::git::Mode;
 use crate::package::PackageId;
@@ -121,7 +121,7 @@ fn is_block(placed: &&PlacedFragment) -> bool {
 
 impl Adviser<'_> {
     fn is_users(&self, path: &Path) -> bool {
-        is_users_file(self.plan, path, Movable::All)
+        is_users_file(self.plan, path, Reach::All)
     }
 
     /// Whether the setting that makes a host read the source is part of the layout.
@@ -238,7 +238,9 @@ impl Adviser<'_> {
             .filter_map(|path| self.host.resolve(self.plan, path).ok());
         let entries: Vec<_> = files
             .flat_map(|file| layout.in_file(&file))
-            .filter(|placed| placed.purpose.server.is_some())
+            .filter(|placed| {
+                placed.surface == SurfaceKind::Mcp && placed.purpose.recogniser.is_some()
+            })
             .collect();
         let own: BTreeSet<_> = entries
             .iter()

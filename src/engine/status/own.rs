@@ -7,11 +7,10 @@ use super::state::State;
 use super::view::Reporter;
 use crate::edit::Likeness;
 use crate::engine::plan::{
-    PlacedFragment, Placing, Plan, Planner, Sighting, belongs_to_another, judge,
+    Comparison, PlacedFragment, Placing, Plan, Sighting, belongs_to_another,
 };
 use crate::fragment::{Location, PROGRAM, Skip, SurfaceKind};
 use crate::meaning::adapted_commands;
-use crate::package::PackageId;
 use crate::receipt::Install;
 
 pub struct OwnStatus {
@@ -29,7 +28,9 @@ pub fn status(reporter: &mut Reporter, install: Option<&Install>, skipped: &Skip
             fragments = of_newer_release(reporter, skipped)
         }
         _ => {
-            for Placing { placed, standing } in reporter.placings(true) {
+            for Placing { placed, standing } in
+                reporter.placings(|package| package == host.own.package)
+            {
                 let is_counted = !skipped.contains(&placed.surface);
                 let state = match (reporter.state_of(standing, is_counted), install) {
                     (State::Absent, Some(install))
@@ -41,7 +42,7 @@ pub fn status(reporter: &mut Reporter, install: Option<&Install>, skipped: &Skip
                 };
                 fragments.push((placed.clone(), state));
             }
-            for leftover in reporter.leftovers(PackageId::LWC) {
+            for leftover in reporter.leftovers(host.own.package) {
                 let surface = leftover.claim.surface;
                 states.extend(
                     reporter
@@ -53,13 +54,13 @@ pub fn status(reporter: &mut Reporter, install: Option<&Install>, skipped: &Skip
     }
     let has_leftovers = !states.is_empty();
     if install.is_none_or(|install| !install.skip.is_empty()) {
-        let mut alone = Planner::new(plan, &survey.site).alone(host, &survey.lwc);
-        alone.retain(|placed| install.is_none_or(|install| install.skip.contains(&placed.surface)));
-        for placed in alone {
-            let counts = !skipped.contains(&placed.surface)
-                && !belongs_to_another(plan, &host.id(PackageId::LWC), &placed);
-            let state = reporter.state_of(judge(plan, &placed).as_ref(), counts);
-            fragments.push((placed, state));
+        for Placing { placed, standing } in Comparison::if_installed(plan, survey, host).placings()
+        {
+            if install.is_none_or(|install| install.skip.contains(&placed.surface)) {
+                let counts = !skipped.contains(&placed.surface)
+                    && !belongs_to_another(plan, &host.own, placed);
+                fragments.push((placed.clone(), reporter.state_of(standing, counts)));
+            }
         }
     }
     states.extend(fragments.iter().map(|(placed, state)| (placed.surface, *state)));
@@ -78,7 +79,11 @@ pub fn status(reporter: &mut Reporter, install: Option<&Install>, skipped: &Skip
             .iter()
             .map(|(placed, _)| placed)
             .filter(|placed| !skipped.contains(&placed.surface));
-        has_leftovers || Sighting::of(plan, host, expected).is_trace(plan, survey, host)
+        let is_there = |wanted: &PlacedFragment| {
+            let mut own = fragments.iter().filter(|(placed, _)| std::ptr::eq(placed, wanted));
+            own.any(|(_, state)| matches!(state, State::Installed | State::Outdated))
+        };
+        has_leftovers || Sighting::of(plan, host, expected, is_there).is_trace(plan, survey, host)
     };
     let state = match (State::of_all(counted.iter().copied()), install) {
         _ if reporter.conflict.is_some() => State::Conflict,
@@ -97,7 +102,7 @@ pub fn status(reporter: &mut Reporter, install: Option<&Install>, skipped: &Skip
 fn of_newer_release(reporter: &mut Reporter, skipped: &Skip) -> Vec<(PlacedFragment, State)> {
     let (plan, host) = (reporter.plan, reporter.host);
     let mut fragments = Vec::new();
-    for (file, claim) in plan.receipts.claims_of(host.id(PackageId::LWC)) {
+    for (file, claim) in plan.receipts.claims_of(host.own) {
         let state = match reporter.state_of_claim(file, claim, !skipped.contains(&claim.surface)) {
             State::Installed => State::Newer,
             state => state,
@@ -107,7 +112,7 @@ fn of_newer_release(reporter: &mut Reporter, skipped: &Skip) -> Vec<(PlacedFragm
             state,
         ));
     }
-    for Placing { placed, .. } in reporter.placings(true) {
+    for Placing { placed, .. } in reporter.placings(|package| package == host.own.package) {
         if fragments.iter().all(|(known, _)| known.surface != placed.surface) {
             fragments.push((placed.clone(), State::Newer));
         }
@@ -119,7 +124,7 @@ fn of_newer_release(reporter: &mut Reporter, skipped: &Skip) -> Vec<(PlacedFragm
 fn is_newly_wanted(reporter: &Reporter, install: &Install, placed: &PlacedFragment) -> bool {
     let (plan, survey) = (reporter.plan, &reporter.view.survey);
     let mut leftovers = reporter
-        .leftovers(PackageId::LWC)
+        .leftovers(install.id.package)
         .filter(|leftover| leftover.claim.surface == placed.surface);
     if leftovers
         .any(|leftover| matches!(plan.find(&leftover.file, leftover.claim.fragment()), Ok(Some(_))))

@@ -27,7 +27,8 @@ pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
             add_as_recorded(&mut parts, reporter, package, &skip);
         }
     }
-    let placings: Vec<_> = reporter.placings(false).collect();
+    let own = reporter.host.own.package;
+    let placings = reporter.placings(|package| package != own);
     for same_purpose in placings.chunk_by(|a, b| Rc::ptr_eq(&a.placed.purpose, &b.placed.purpose)) {
         let Placing { placed: first, .. } = same_purpose[0];
         let counts = !ignored.contains(&first.surface);
@@ -68,7 +69,7 @@ pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
             }
         }
     }
-    for package in survey.package_ids().into_iter().filter(|id| *id != PackageId::LWC) {
+    for package in survey.package_ids().into_iter().filter(|id| *id != own) {
         for leftover in reporter.leftovers(package) {
             let (surface, name) = (leftover.claim.surface, leftover.claim.name.as_deref());
             let Some(state) = reporter.state_of_leftover(leftover, !ignored.contains(&surface))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::edit::Draft;
 use crate::engine::context::Engine;
-use crate::engine::plan::{Members, PlacedFragment, Planner, ResolvedHost};
+use crate::engine::plan::{PlacedFragment, Reach, Tie};
 use crate::engine::request::{Action, Request, Selected};
 use crate::fragment::{Skip, SurfaceKind};
 use crate::package::builtin::Builtin;
@@ -38,24 +38,14 @@ impl Engine<'_> {
             Ok(survey) => survey,
             Err(refusal) => return selection.iter().map(|_| Err(refusal.clone())).collect(),
         };
-        let listed = survey.setup().filter(|_| request.action == Action::Sync).map(|setup| {
-            let mut members = Members::new();
-            for package in survey.package_ids() {
-                let member = |host: &ResolvedHost| {
-                    Some((host.id(package), setup.skip_for(host.target.id(), package)?))
-                };
-                members.extend(survey.hosts.iter().filter_map(member));
-            }
-            survey.lay_out(&plan, &members, true, true)
-        });
+        let is_manifests = request.action == Action::Sync && survey.setup().is_some();
+        let listed = is_manifests
+            .then(|| survey.lay_out(&plan, &survey.asked(), Reach::All, Tie::KeepCurrent));
         let of = |(target, _): &Selected| {
             let host = survey.host(target.id());
             match &listed {
                 Some(layout) => print(&Vec::from_iter(layout.of(host).cloned()), &Skip::new()),
-                None => print(
-                    &Planner::new(&plan, &survey.site).alone(host, &survey.lwc),
-                    &request.skip,
-                ),
+                None => print(&survey.alone(&plan, host), &request.skip),
             }
         };
         selection.iter().map(of).collect()

@@ -5,12 +5,12 @@ use std::path::Path;
 use super::state::{State, Status};
 use super::{advice, own, parts};
 use crate::engine::plan::{
-    Comparison, Fate, Leftover, Placing, Plan, ResolvedHost, Standing, Survey, foreign,
+    Comparison, Fate, Leftover, Placing, Plan, Reach, ResolvedHost, Standing, Survey, Tie, foreign,
 };
 use crate::fragment::{Skip, SurfaceKind};
 use crate::meaning::Fit;
 use crate::package::PackageId;
-use crate::receipt::Claim;
+use crate::receipt::{Claim, InstallId};
 use crate::refusal::Refusal;
 use crate::targets::{AgentTarget, Site};
 
@@ -25,15 +25,11 @@ impl<'a> View<'a> {
         let mut members = survey.installed(plan);
         // Where the manifest cannot be read, nothing is known to be unwanted.
         if survey.failure().is_none() {
-            members.retain(|id, _| id.package == PackageId::LWC || survey.host_of(id).is_none());
-            for package in survey.package_ids().into_iter().filter(|id| *id != PackageId::LWC) {
-                let member = |host: &ResolvedHost| {
-                    Some((host.id(package), survey.setup()?.skip_for(host.target.id(), package)?))
-                };
-                members.extend(survey.hosts.iter().filter_map(member));
-            }
+            let is_the_manifests = |id: &InstallId| !Reach::BuiltIn.covers(id.package);
+            members.retain(|id, _| !is_the_manifests(id) || survey.host_of(id).is_none());
+            members.extend(survey.asked().into_iter().filter(|(id, _)| is_the_manifests(id)));
         }
-        let layout = survey.lay_out(plan, &members, true, true);
+        let layout = survey.lay_out(plan, &members, Reach::All, Tie::KeepCurrent);
         let comparison = Comparison::new(plan, &survey, layout, &members);
         Self { survey, comparison }
     }
@@ -41,12 +37,9 @@ impl<'a> View<'a> {
     /// Surfaces in `ignored` do not count.
     pub fn status(&self, plan: &Plan, target: &dyn AgentTarget, ignored: &Skip) -> Status {
         let (survey, host) = (&self.survey, self.survey.host(target.id()));
-        let has = |package| plan.receipts.install(&host.id(package));
-        let install = has(PackageId::LWC);
-        let has_team = survey
-            .package_ids()
-            .into_iter()
-            .any(|package| package != PackageId::LWC && has(package).is_some());
+        let install = plan.receipts.install(&host.own);
+        let mut others = survey.package_ids().into_iter().map(|package| host.id(package));
+        let has_team = others.any(|id| id != host.own && plan.receipts.install(&id).is_some());
         let manifest = survey.setup().map(|setup| &setup.manifest);
         let gives_lwc = manifest.is_some_and(|manifest| manifest.with_lwc);
         let mut skipped = match install {
@@ -81,7 +74,7 @@ impl<'a> View<'a> {
             warnings = target.warnings(&Site { files: plan, ..survey.site });
             warnings.extend(advice::hidden_by_personal_file(self, plan, host));
         }
-        let other_profiles = plan.receipts.other_profiles(&host.id(PackageId::LWC));
+        let other_profiles = plan.receipts.other_profiles(&host.own);
         Status {
             state,
             needs_sync: is_promised || due().any(|state| state != State::Installed),
@@ -108,15 +101,16 @@ pub(super) struct Reporter<'r> {
 }
 
 impl<'r> Reporter<'r> {
-    /// The host's fragments of lwc's own package, or of all others.
-    pub fn placings(&self, are_lwcs_own: bool) -> impl Iterator<Item = Placing<'r>> + use<'r> {
-        let (view, plan, position) = (self.view, self.plan, self.host.position);
-        view.comparison.placings().filter(move |Placing { placed, standing }| {
-            placed.hosts.contains(position)
-                && placed.is_lwcs_own() == are_lwcs_own
-                && !(matches!(standing, Ok(Standing::Missing))
-                    && view.survey.may_lack(plan, placed))
-        })
+    /// The host's fragments of the packages that `is_meant` picks.
+    pub fn placings(&self, is_meant: impl Fn(PackageId) -> bool) -> Vec<Placing<'r>> {
+        let counts = |Placing { placed, standing }: &Placing| {
+            let is_excused =
+                matches!(standing, Ok(Standing::Missing)) && self.view.survey.is_owed(placed);
+            placed.hosts.contains(self.host.position)
+                && is_meant(placed.purpose.package)
+                && !is_excused
+        };
+        self.view.comparison.placings().filter(counts).collect()
     }
 
     /// What the host has of a package, and should give up.

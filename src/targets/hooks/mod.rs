@@ -4,6 +4,7 @@
 mod arguments;
 mod call;
 mod input;
+mod once;
 mod patch;
 pub mod reply;
 

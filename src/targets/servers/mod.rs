@@ -3,6 +3,7 @@
 mod kinship;
 mod launching;
 mod snippet;
+mod spelling;
 #[cfg(test)]
 mod tests;
 

@@ -1,0 +1,53 @@
+//! Spells a hook so that each host runs it once, although some hosts run another's entries too.
+
+use std::path::Path;
+
+use super::Hooks;
+use crate::package::Content;
+use crate::targets::dialect::Inexpressible;
+use crate::targets::keyed::{KeyedPlace, Spelling, Wanted};
+
+impl KeyedPlace for Hooks {
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn is_folder(&self) -> bool {
+        Hooks::is_folder(self)
+    }
+
+    fn spell(&self, wanted: &Wanted) -> Result<Spelling, Inexpressible> {
+        let (site, mut spelling) = (wanted.site, Spelling::default());
+        let Content::Hook(hook) = &wanted.part.content else { return Ok(spelling) };
+        let is_users_in = |file: &Path| {
+            let mut places = wanted.everyone.iter().filter_map(|surface| surface.hooks.as_ref());
+            let owner = places.find(|place| place.files().any(|own| own == file));
+            owner.is_some_and(|place| place.has_users_hook(site, file, hook))
+        };
+        let borrowed = self.also_runs.as_ref().filter(|other| is_users_in(&other.path));
+        let certain = borrowed.filter(|other| other.is_certain).map(|other| &other.path);
+        if let Some(file) = self.files().find(|file| is_users_in(file)).or(certain) {
+            spelling.is_there = true;
+            spelling.losses.extend(hook.is_guard().then(|| format!(
+                "lwc's translation and its checks: it runs your own entry in {}. Remove that to have them",
+                site.display(file)
+            )));
+            return Ok(spelling);
+        }
+        spelling.losses.extend(borrowed.map(|other| {
+            format!(
+                "a promise to run once: it may also run your own entry in {}. Remove that entry",
+                site.display(&other.path)
+            )
+        }));
+        // A guest runs this host's entries beside its own, so the entry must do nothing for it.
+        let is_guest =
+            |other: &&Hooks| other.also_runs.as_ref().is_some_and(|it| it.path == self.path);
+        let others = wanted.receivers.iter().filter_map(|surface| surface.hooks.as_ref());
+        let mut not_for: Vec<_> = others.filter(is_guest).map(|it| it.agent.to_string()).collect();
+        not_for.dedup();
+        spelling.entries.push(self.entry(wanted.package, &wanted.part.name, hook, not_for)?);
+        spelling.supports.extend(self.support());
+        Ok(spelling)
+    }
+}
