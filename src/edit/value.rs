@@ -108,6 +108,9 @@ pub fn matches_signature(item: &Value, signature: &str) -> bool {
             signature.split_whitespace().all(|word| words.next() == Some(word))
         }
         Value::Object(map) => map.values().any(|field| matches_signature(field, signature)),
+        Value::Array(items) => {
+            items.iter().any(|it| it.is_object() && matches_signature(it, signature))
+        }
         _ => false,
     }
 }

@@ -16,14 +16,32 @@ impl Rules {
     /// A file that is missing or cannot be read has no rules, as in git.
     pub fn read(file: &Path) -> Self {
         let bytes = regular_file::read(file, MAX_FILE_BYTES).unwrap_or_default();
-        let text = text::decode(&bytes).text;
-        Self(gix_ignore::parse(text.as_bytes(), false).map(|(pattern, ..)| pattern).collect())
+        Self::parse(&text::decode(&bytes).text)
     }
 
     /// Git follows no link to a file of rules in a checkout.
     pub fn in_folder(folder: &Path, name: &str) -> Self {
         let file = folder.join(name);
         if file.is_symlink() { Self::default() } else { Self::read(&file) }
+    }
+
+    /// The lines of a folder's `.gitattributes` that set line ends, as rules that match for CRLF.
+    pub fn for_crlf_in(folder: &Path) -> Self {
+        let bytes = regular_file::read(&folder.join(".gitattributes"), MAX_FILE_BYTES);
+        let rule = |line: &str| {
+            let mut words = line.split_whitespace();
+            let pattern = words.next().filter(|it| !it.starts_with(['#', '!']))?;
+            let setting =
+                words.rfind(|it| it.starts_with("eol=") || ["-text", "binary"].contains(it))?;
+            Some(format!("{}{pattern}\n", if setting == "eol=crlf" { "" } else { "!" }))
+        };
+        let rules: String =
+            text::decode(&bytes.unwrap_or_default()).text.lines().filter_map(rule).collect();
+        Self::parse(&rules)
+    }
+
+    fn parse(text: &str) -> Self {
+        Self(gix_ignore::parse(text.as_bytes(), false).map(|(pattern, ..)| pattern).collect())
     }
 
     /// Whether the last rule that matches ignores `path`; `None` if no rule does. The rules are for

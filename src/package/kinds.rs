@@ -34,8 +34,6 @@ pub struct Kind {
 pub struct Listing {
     /// The manifest's list of their paths.
     pub key: &'static str,
-    /// The key under which a plugin names them.
-    pub plugin_key: Option<&'static str>,
     /// Whether a path that a glob matches is such a part.
     pub is_part: fn(&Path) -> bool,
     pub load: fn(&mut Loader, &Path) -> Result<Part>,
@@ -54,12 +52,7 @@ pub static SKILL: Kind = Kind {
     nouns: ["Skill", "Skills"],
     surface: SurfaceKind::Skills,
     shape: Shape::Named,
-    listing: Some(Listing {
-        key: "skills",
-        plugin_key: Some("skills"),
-        is_part: load::is_skill,
-        load: load::skill,
-    }),
+    listing: Some(Listing { key: "skills", is_part: load::is_skill, load: load::skill }),
 };
 
 pub static INSTRUCTIONS: Kind = Kind {
@@ -69,7 +62,6 @@ pub static INSTRUCTIONS: Kind = Kind {
     shape: Shape::Merged,
     listing: Some(Listing {
         key: "instructions",
-        plugin_key: None,
         is_part: Path::is_file,
         load: load::instructions,
     }),
@@ -89,12 +81,7 @@ pub static SUBAGENT: Kind = Kind {
     nouns: ["subagent", "subagents"],
     surface: SurfaceKind::Subagents,
     shape: Shape::Named,
-    listing: Some(Listing {
-        key: "subagents",
-        plugin_key: Some("agents"),
-        is_part: load::is_document,
-        load: load::subagent,
-    }),
+    listing: Some(Listing { key: "subagents", is_part: load::is_document, load: load::subagent }),
 };
 
 pub static COMMAND: Kind = Kind {
@@ -102,12 +89,7 @@ pub static COMMAND: Kind = Kind {
     nouns: ["command", "commands"],
     surface: SurfaceKind::Commands,
     shape: Shape::Named,
-    listing: Some(Listing {
-        key: "commands",
-        plugin_key: Some("commands"),
-        is_part: load::is_document,
-        load: load::command,
-    }),
+    listing: Some(Listing { key: "commands", is_part: load::is_document, load: load::command }),
 };
 
 pub static HOOK: Kind = Kind {

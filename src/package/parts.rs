@@ -5,17 +5,18 @@ use std::rc::Rc;
 
 use super::allowed::Allowed;
 use super::document::Document;
-use super::hook::Hook;
+use super::hook::{Hook, NativeHook};
 use super::id::PackageId;
 use super::kinds::Kind;
-use super::links;
+use super::links::{self, Link};
+use super::load;
 use super::lock::Pin;
 use super::selector::PartId;
 use super::server::Server;
-use crate::fragment::SurfaceKind;
+use crate::fragment::{FileCopy, Fragment, SurfaceKind};
 use crate::meaning::Record;
 use crate::refusal::Refusal;
-use crate::sha256::Digest;
+use crate::sha256::{Digest, Sha256};
 
 #[derive(Default)]
 pub struct Package {
@@ -25,7 +26,7 @@ pub struct Package {
     pub unread: Vec<PartId>,
     /// Only for these hosts.
     pub hosts: Option<Vec<String>>,
-    /// All of its files, where some part needs them.
+    /// The files of its own folder: all where some part needs them, or else those that parts link to.
     pub whole: Vec<Rc<Record>>,
     /// For a package from git.
     pub pin: Option<Pin>,
@@ -56,7 +57,7 @@ pub struct Part {
     /// Only for these hosts.
     pub hosts: Option<Vec<String>>,
     /// The relative links in its text that lead to a file from its source.
-    pub links: Vec<String>,
+    pub links: Vec<Link>,
     pub content: Content,
 }
 
@@ -69,6 +70,7 @@ pub enum Content {
     /// As its source has it, which may be in a host's own form.
     Document(Document),
     Hook(Hook),
+    NativeHook(NativeHook),
 }
 
 impl Package {
@@ -135,10 +137,48 @@ impl Part {
 
     /// A text of this part as it must read in `copy`, for its links to lead where they did.
     pub fn with_links_from(&self, copy: &Path, text: &str) -> String {
-        match (self.source.as_deref().and_then(Path::parent), copy.parent()) {
-            (Some(from), Some(to)) => links::moved(text, &self.links, [from, to]),
-            _ => text.into(),
+        let target_of = |destination: &str| {
+            Some(self.links.iter().find(|link| link.destination == destination)?.target.clone())
+        };
+        match copy.parent().filter(|_| !self.links.is_empty()) {
+            Some(folder) => links::moved(text, folder, target_of),
+            None => text.into(),
         }
+    }
+
+    /// A file of this Skill as it must read in the folder `copy`. `unfilled` are the placeholders
+    /// that its readers there would leave in a SKILL.md, each with what it stands for.
+    pub fn file_in(
+        &self,
+        copy: &Path,
+        file: &Rc<Record>,
+        unfilled: &[(&str, String)],
+    ) -> Rc<Record> {
+        let (Some(inside), Fragment::Copy(original)) = (&file.inside, &file.fragment) else {
+            return file.clone();
+        };
+        let own = || self.links.iter().filter(|link| link.file == *inside);
+        let unfilled = if inside == Path::new("SKILL.md") { unfilled } else { &[] };
+        let is_changed = own().next().is_some() || !unfilled.is_empty();
+        let Some(Ok(text)) = is_changed.then(|| str::from_utf8(&original.bytes)) else {
+            return file.clone();
+        };
+        let mut changed = text.to_string();
+        if let (Some(skills), Some(folder), Some(_)) =
+            (copy.parent(), copy.join(inside).parent(), own().next())
+        {
+            let target_of = |destination: &str| {
+                Some(skills.join(&own().find(|link| link.destination == destination)?.target))
+            };
+            changed = links::moved(text, folder, target_of);
+        }
+        let changed =
+            unfilled.iter().fold(changed, |text, (name, value)| text.replace(name, value));
+        if changed == text {
+            return file.clone();
+        }
+        let (sha256, bytes) = (Sha256::of(changed.as_bytes()), Rc::new(changed.into()));
+        load::copy_record(inside.clone(), FileCopy { sha256, bytes, ..*original })
     }
 
     /// Changes with any byte of its source but a line end.
@@ -149,6 +189,9 @@ impl Part {
             Content::Text(text) => Digest::of(text.as_bytes()),
             Content::Document(document) => Digest::of(document.to_markdown().as_bytes()),
             Content::Hook(hook) => Digest::of(hook.to_table().to_string().as_bytes()),
+            Content::NativeHook(NativeHook { event, matcher, entry }) => {
+                Digest::of(serde_json::json!([event, matcher, entry]).to_string().as_bytes())
+            }
         }
     }
 }

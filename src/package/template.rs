@@ -58,6 +58,13 @@ impl Template {
         self
     }
 
+    pub fn with_segment(self, segment: &Segment) -> Self {
+        match segment {
+            Segment::Literal(text) => self.with_literal(text),
+            Segment::Reference { name, default } => self.with_reference(name, default.as_deref()),
+        }
+    }
+
     pub fn segments(&self) -> &[Segment] {
         &self.0
     }

@@ -50,7 +50,14 @@ impl Cached {
             Some((path.to_string(), Digest::of(&content)))
         });
         let digests = digests.into_iter().collect::<Option<_>>()?;
-        Some(Self { fetched: Fetched { commit: commit.into(), top, index }.into(), digests })
+        Some(Self::new(commit, top, index, digests))
+    }
+
+    fn new(commit: &str, top: PathBuf, index: Index, digests: BTreeMap<String, Digest>) -> Self {
+        let paths = index.entries().map(|(path, _)| String::from_utf8_lossy(path));
+        let absent = paths.filter(|path| !digests.contains_key(&**path));
+        let absent = absent.map(|path| top.join(&*path)).collect();
+        Self { fetched: Fetched { commit: commit.into(), top, index, absent }.into(), digests }
     }
 
     /// Writes the entry into the empty folder `staged`, which the caller then renames to `entry`.
@@ -93,8 +100,7 @@ impl Cached {
             write_file(&top.join(path), &content)
         })?;
         write_file(&staged.join("proof"), &proof.0)?;
-        let fetched = Fetched { commit: commit.into(), top: entry.join("files"), index };
-        Ok(Self { fetched: fetched.into(), digests })
+        Ok(Self::new(commit, entry.join("files"), index, digests))
     }
 
     /// Each file in the folder with the digest of its bytes. An empty folder means all of them.
@@ -108,6 +114,11 @@ impl Cached {
     pub fn digest_of(&self, folder: &str) -> Digest {
         let line = |(name, digest): (&str, Digest)| format!("{name}\0{}\n", digest.hex());
         Digest::of(self.files_in(folder).map(line).collect::<String>().as_bytes())
+    }
+
+    /// Of a file's bytes, or of a whole folder.
+    pub fn digest_at(&self, path: &str) -> Digest {
+        self.digests.get(path).copied().unwrap_or_else(|| self.digest_of(path))
     }
 
     pub fn is_reached_from(&self, url: &str) -> bool {

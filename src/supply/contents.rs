@@ -1,224 +1,279 @@
 //! Reads the parts of a package that its manifest entry takes and allows. A broken part is skipped
 //! and named, and stops nothing else.
+//!
+//! Parts name each other, so each file is read first to learn its name. One that names another, or
+//! is renamed, is then read again.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use serde_json::Value;
-
-use super::hooks;
-use super::layout::Layout;
+use super::layout::{Found, Layout};
 use super::notes::{Notes, with_visible_breaks};
-use super::servers::{self, Rooting};
+use super::references::{Names, Options, References, Use};
+use super::texts::{Texts, form_of};
+use super::{hooks, own_folder, servers};
 use crate::package::builtin::LWC;
 use crate::package::front_matter::FrontMatter;
-use crate::package::hook::{Hook, hooks_from_json};
-use crate::package::kinds::Shape;
+use crate::package::kinds::{self, Shape};
 use crate::package::load::{self, Findings, Loader, Vetting};
 use crate::package::lock::LockedPart;
 use crate::package::manifest::{Allowance, Dependency};
 use crate::package::server::Server;
-use crate::package::{Allowed, Content, Kind, Package, Part, PartId, kinds, whole_copy_path};
-use crate::refusal::Result;
-use crate::targets::Site;
-use crate::targets::is_instruction_file;
-use crate::targets::plugin_formats::{PLUGIN_MARKERS, ROOT_VARIABLES, SKILL_SERVER_FILES};
+use crate::package::{Allowed, Content, Package, Part, PartId, whole_copy_path};
+use crate::refusal::{Refusal, Result};
+use crate::targets::plugin_formats::{PLUGIN_MARKERS, SKILL_SERVER_FILES};
+use crate::targets::{Site, Translation};
+
+/// What is known of a package from outside its folder.
+pub struct Setting<'c> {
+    pub site: &'c Site<'c>,
+    pub dependency: &'c Dependency,
+    /// What a Skill is called that is the package's whole folder.
+    pub root_name: &'c str,
+    /// The folder of each other plugin of its marketplace, by that plugin's name.
+    pub neighbours: HashMap<String, PathBuf>,
+    /// Set for a pin of an earlier release, which gains no part: those that its lock lists.
+    pub held_to: Option<Vec<&'c LockedPart>>,
+}
 
 pub struct Contents<'c, 'a> {
     loader: &'c mut Loader<'a>,
     site: &'c Site<'c>,
     dependency: &'c Dependency,
+    layout: &'c Layout,
+    references: Rc<References>,
     package: Package,
     notes: Notes,
     needs_root: bool,
-    /// Set for a pin of an earlier release, which gains no part: those that its lock lists.
+    /// The parts that those which are installed call by name.
+    called: BTreeSet<Use>,
     held_to: Option<Vec<&'c LockedPart>>,
 }
 
+/// A part as it was read from its file or folder.
+struct Loaded<'c> {
+    found: &'c Found,
+    id: PartId,
+    part: Result<Part>,
+    findings: Findings,
+    warnings: Vec<Refusal>,
+}
+
 impl<'c, 'a> Contents<'c, 'a> {
-    /// `root_name` is what a Skill is called that is the package's whole folder.
     pub fn read(
         loader: &'c mut Loader<'a>,
-        site: &'c Site<'c>,
-        dependency: &'c Dependency,
-        layout: Layout,
-        root_name: &str,
-        held_to: Option<Vec<&'c LockedPart>>,
+        layout: &'c Layout,
+        setting: Setting<'c>,
     ) -> Result<Package> {
+        let Setting { site, dependency, root_name, neighbours, held_to } = setting;
+        let (id, folder) = (dependency.id(), loader.root);
+        let is_at_home = site.by_location(true, false);
+        let references = |names| {
+            let options = Options::new(&layout.options, &dependency.options);
+            Rc::new(References { package: id, folder: folder.into(), is_at_home, names, options })
+        };
         let allows_permissions = dependency.allow.contains(&Allowance::Permissions);
+        let skills = layout.paths.iter().filter(|it| *it.kind == kinds::SKILL && it.path != folder);
+        let nameless = references(Names::default());
         loader.vetting = Some(Vetting {
             allows_permissions,
-            root_variables: ROOT_VARIABLES,
-            root: format!("{}{}", site.by_location("~/", ""), whole_copy_path(dependency.id())),
+            resolver: Rc::new(Texts { references: nameless.clone(), form: None }),
+            root: format!("{}{}", if is_at_home { "~/" } else { "" }, whole_copy_path(id)),
             root_name: root_name.into(),
+            other_skills: skills.map(|found| found.path.clone()).collect(),
+            new_name: None,
             left_out: PLUGIN_MARKERS,
             server_files: SKILL_SERVER_FILES,
-            ..Vetting::default()
+            findings: Findings::default(),
         });
-        let package = Package {
-            hosts: dependency.hosts.clone(),
-            ..Package::new(dependency.id(), Vec::new())
-        };
+        let package = Package { hosts: dependency.hosts.clone(), ..Package::new(id, Vec::new()) };
         let mut contents = Self {
             loader,
             site,
             dependency,
+            layout,
+            references: nameless,
             package,
             notes: Notes::default(),
             needs_root: false,
+            called: BTreeSet::new(),
             held_to,
         };
-        contents.add_all(layout);
-        let Self { loader, mut package, notes, needs_root, .. } = contents;
-        if needs_root {
-            package.whole = load::whole_folder(loader, is_part_of_whole_copy)?;
-        }
-        package.notes = notes.finish(allows_permissions);
-        Ok(package)
+        layout.skipped.iter().for_each(|it| contents.notes.add_refusal("Skipped: ", it, folder));
+        let loaded: Vec<_> = layout.paths.iter().map(|found| contents.load(found, None)).collect();
+        let (servers, notes) = servers::read(layout, site, folder);
+        notes.into_iter().for_each(|note| contents.notes.add(note));
+        let names = Names::new(layout.plugin_names.clone(), neighbours);
+        contents.references = references(contents.with_own_names(names, &loaded, &servers));
+        loaded.into_iter().for_each(|loaded| contents.add_loaded(loaded));
+        contents.add_keyed(servers);
+        contents.finish()
     }
 
-    fn add_all(&mut self, layout: Layout) {
-        let root = self.loader.root;
-        layout
-            .skipped
-            .iter()
-            .for_each(|refusal| self.notes.add_refusal("Skipped: ", refusal, root));
-        for (kind, path) in &layout.paths {
-            self.add_path(kind, path);
+    fn load(&mut self, found: &'c Found, new_name: Option<&str>) -> Loaded<'c> {
+        self.use_form(form_of(found, self.layout, self.site), new_name);
+        let listing = found.kind.listing.as_ref().expect("only kinds that are listed have paths");
+        let part = (listing.load)(self.loader, &found.path);
+        // A file of instructions may turn out to be a rule.
+        let id = match &part {
+            Ok(part) => part.id_in(self.package.id),
+            Err(_) => load::ids_of(self.loader, self.package.id, found.kind, &found.path).remove(0),
+        };
+        let findings = self.loader.vetting.as_mut().map(|it| std::mem::take(&mut it.findings));
+        let warnings = std::mem::take(&mut self.loader.warnings);
+        Loaded { found, id, part, findings: findings.unwrap_or_default(), warnings }
+    }
+
+    /// Prepares the loader for the next text.
+    fn use_form(&mut self, form: Option<&'static dyn Translation>, new_name: Option<&str>) {
+        if let Some(vetting) = &mut self.loader.vetting {
+            vetting.resolver = Rc::new(Texts { references: self.references.clone(), form });
+            vetting.new_name = new_name.map(String::from);
         }
-        let rooting = Rooting { site: self.site, package: self.package.id, folder: root };
-        for (_, json) in &layout.servers {
-            let (servers, notes) = rooting.read(json);
-            notes.into_iter().for_each(|note| self.notes.add(note));
-            for (name, server) in servers {
-                self.add_server(
-                    &rooting,
-                    Part::new(&kinds::SERVER, &name, Content::Server(server.clone())),
-                    server,
-                    layout.is_agent_plugin,
+    }
+
+    /// A plugin's host knows a Skill by the `name` in its text, and a subagent also by its folders.
+    fn with_own_names(
+        &self,
+        mut names: Names,
+        loaded: &[Loaded],
+        servers: &[(String, Server)],
+    ) -> Names {
+        let installed = |id: &PartId| self.dependency.new_name(id).unwrap_or(&id.name).to_string();
+        let is_called = |loaded: &&Loaded| {
+            [&kinds::SKILL, &kinds::SUBAGENT, &kinds::COMMAND].contains(&loaded.id.kind)
+        };
+        for Loaded { id, .. } in loaded.iter().filter(is_called) {
+            names.add_part(&id.name, &installed(id));
+        }
+        for Loaded { found, id, part, .. } in loaded.iter().filter(is_called) {
+            let text = part.as_ref().ok().filter(|_| !self.layout.plugin_names.is_empty());
+            if let Some(text) = text.and_then(Part::main_text) {
+                names.add_part(FrontMatter::read(&text).text("name"), &installed(id));
+            } else if *id.kind == kinds::SUBAGENT {
+                let origin = self.loader.origin(&found.path);
+                let folders = Path::new(&origin).parent().into_iter().flatten().skip(1);
+                let folders = folders.map(|name| format!("{}:", name.display()));
+                names.add_part(
+                    &folders.chain([id.name.clone()]).collect::<String>(),
+                    &installed(id),
                 );
             }
         }
-        let mut keyed = layout.parts;
-        keyed.extend(self.plugin_hooks(&layout.hooks));
-        for part in keyed {
-            match part.content.clone() {
-                Content::Server(server) => self.add_server(&rooting, part, server, false),
-                Content::Hook(hook) => self.add_hook(part, &hook),
-                _ => {}
-            }
+        for (name, _) in servers {
+            names.add_server(name, &installed(&PartId::new(self.package.id, &kinds::SERVER, name)));
         }
-        self.name_unknown_choices(layout.dependencies.is_empty());
+        names
     }
 
-    /// A file of hooks has its events under `hooks`, while a plugin's description may have them bare.
-    fn plugin_hooks(&mut self, files: &[(PathBuf, Value)]) -> Vec<Part> {
-        let mut all = Vec::<Part>::new();
-        for (_, json) in files {
-            let events = json.get("hooks").unwrap_or(json);
-            let (parts, notes) = hooks_from_json(events, Some(self.package.id.name()));
-            notes.into_iter().for_each(|note| self.notes.add(note));
-            for mut part in parts {
-                if let Content::Hook(hook) = &part.content {
-                    part.name = hook.free_name(|name| all.iter().any(|known| known.name == name));
-                }
-                all.push(part);
-            }
-        }
-        all
-    }
-
-    fn add_hook(&mut self, mut part: Part, hook: &Hook) {
-        let Some(name) = self.offer(part.id_in(self.package.id)) else { return };
-        part.name = name;
-        match hooks::rooted(hook, self.package.id, self.loader.root) {
-            Ok(rooted) => {
-                let findings = Findings {
-                    runs: vec![(Allowance::Hooks, shown_hook(hook))],
-                    needs_root: rooted.plugin.is_some(),
-                    ..Findings::default()
-                };
-                self.add(Part { content: Content::Hook(rooted), ..part }, findings);
-            }
-            Err(cause) => {
-                self.notes.add(format!("Skipped {}: {cause}.", part.kind.with_name(&part.name)))
-            }
-        }
-    }
-
-    fn findings(&mut self) -> Findings {
-        self.loader
-            .vetting
-            .as_mut()
-            .map(|vetting| std::mem::take(&mut vetting.findings))
-            .unwrap_or_default()
-    }
-
-    fn add_path(&mut self, listed_as: &'static Kind, path: &Path) {
-        let root = self.loader.root;
-        let mut loaded = self.load(listed_as, path, None);
-        // A file of instructions may turn out to be a rule.
-        let id = match &loaded {
-            Ok(part) => part.id_in(self.package.id),
-            Err(_) => load::ids_of(self.loader, self.package.id, listed_as, path).remove(0),
-        };
+    fn add_loaded(&mut self, mut loaded: Loaded<'c>) {
+        let (root, id) = (self.loader.root, loaded.id.clone());
         let Some(name) = self.offer(id.clone()) else { return };
-        if self.dependency.only.is_none() && loaded.as_ref().is_ok_and(is_internal) {
+        if self.dependency.only.is_none() && loaded.found.is_on_request {
+            return self.notes.add_on_request(&id);
+        } else if self.dependency.only.is_none() && loaded.part.as_ref().is_ok_and(is_internal) {
             return;
         }
-        let kind = id.kind;
-        if name != id.name && kind.shape == Shape::Named {
-            loaded = self
-                .load(listed_as, path, Some(&name))
-                .map(|part| Part { name: name.clone(), ..part });
+        let new_name = (name != id.name && id.kind.shape == Shape::Named).then_some(name.as_str());
+        let names = &self.references.names;
+        let names_others = loaded.part.as_ref().is_ok_and(|part| names.occur_in(part));
+        let called = names.take_used();
+        if new_name.is_some() || names_others {
+            loaded = self.load(loaded.found, new_name);
+            self.references.names.take_used();
         }
-        let warnings = std::mem::take(&mut self.loader.warnings);
-        match loaded {
-            Ok(part) => {
-                warnings.iter().for_each(|warning| self.notes.add_refusal("", warning, root));
-                let findings = self.findings();
-                self.add(part, findings);
+        match loaded.part {
+            Ok(mut part) => {
+                part.name = new_name.map_or(part.name, String::from);
+                let count = self.package.parts.len();
+                self.add(part, loaded.findings);
+                if self.package.parts.len() > count {
+                    loaded.warnings.iter().for_each(|it| self.notes.add_refusal("", it, root));
+                    self.called.extend(called);
+                }
             }
-            Err(refusal) => self.notes.add_refusal(
-                &format!("Skipped {}: ", kind.with_name(&name)),
-                &refusal,
-                root,
-            ),
+            Err(refusal) => {
+                let lead = format!("Skipped {}: ", id.kind.with_name(&id.name));
+                self.notes.add_refusal(&lead, &refusal, root)
+            }
         }
     }
 
-    fn load(&mut self, kind: &Kind, path: &Path, new_name: Option<&String>) -> Result<Part> {
-        self.findings();
-        self.loader.warnings.clear();
-        if let Some(vetting) = &mut self.loader.vetting {
-            vetting.new_name = new_name.cloned();
+    /// The servers and the hooks, from a plugin's JSON or from the package's own manifest.
+    fn add_keyed(&mut self, servers: Vec<(String, Server)>) {
+        let servers = servers.into_iter();
+        let servers =
+            servers.map(|(name, it)| Part::new(&kinds::SERVER, &name, Content::Server(it)));
+        let (hooks, notes) = hooks::read(self.layout, &self.references);
+        notes.into_iter().for_each(|note| self.notes.add(note));
+        for part in servers.chain(self.layout.parts.iter().cloned()).chain(hooks) {
+            let Some(name) = self.offer(part.id_in(self.package.id)) else { continue };
+            let (allowance, rooted) = match &part.content {
+                Content::Server(server) => (
+                    Allowance::Servers,
+                    servers::rooted(&name, server.clone(), self.layout, &self.references),
+                ),
+                Content::Hook(hook) => (Allowance::Hooks, hooks::rooted(hook, &self.references)),
+                Content::NativeHook(hook) => {
+                    (Allowance::Hooks, hooks::rooted_native(hook, &self.references))
+                }
+                _ => continue,
+            };
+            match rooted {
+                Ok(rooted) => {
+                    let runs = vec![(allowance, rooted.shown)];
+                    let findings =
+                        Findings { runs, needs_root: rooted.needs_root, ..Findings::default() };
+                    self.add(Part { name, content: rooted.content, ..part }, findings);
+                }
+                Err(cause) => {
+                    self.notes.add(format!("Skipped {}: {cause}.", part.kind.with_name(&name)))
+                }
+            }
         }
-        let listing =
-            kind.listing.as_ref().expect("a layout has paths only of kinds that are listed");
-        (listing.load)(self.loader, path)
     }
 
-    fn add_server(
-        &mut self,
-        rooting: &Rooting,
-        mut part: Part,
-        server: Server,
-        is_agent_plugin: bool,
-    ) {
-        let Some(name) = self.offer(part.id_in(self.package.id)) else { return };
-        part.name = name;
-        self.findings();
-        let shown = servers::shown(&server);
-        let Some(vetting) = &mut self.loader.vetting else { return };
-        match rooting.root(&part.name, server, is_agent_plugin, vetting) {
-            Ok(server) => {
-                vetting.findings.runs.push((Allowance::Servers, shown));
-                let findings = self.findings();
-                self.add(Part { content: Content::Server(server), ..part }, findings);
+    fn finish(mut self) -> Result<Package> {
+        self.name_unknown_choices(self.layout.dependencies.is_empty());
+        self.name_missing_callees();
+        self.use_form(None, None);
+        let Self { loader, site, dependency, layout, mut package, mut notes, needs_root, .. } =
+            self;
+        let copy = site.root.join(whole_copy_path(package.id));
+        package.whole = match needs_root {
+            true => own_folder::whole(loader, &mut package.parts, &copy)?,
+            false => own_folder::linked(loader, &mut package.parts, &copy, &dependency.allow),
+        };
+        loader.warnings.iter().for_each(|it| notes.add_refusal("", it, loader.root));
+        layout.leftovers.iter().for_each(|sentence| notes.add(sentence.clone()));
+        if needs_root
+            && let Some(sentence) = own_folder::uninstalled_node_packages(loader, package.id)
+        {
+            notes.add(sentence);
+        }
+        package.notes = notes.finish(dependency.allow.contains(&Allowance::Permissions));
+        Ok(package)
+    }
+
+    fn name_missing_callees(&mut self) {
+        let (mut parts, mut plugins) = (Vec::new(), Vec::new());
+        for called in &self.called {
+            match called {
+                Use::Own(name) if self.package.parts.iter().any(|part| part.name == *name) => {}
+                Use::Own(name) => parts.push(format!("`{name}`")),
+                Use::Neighbour(plugin) => plugins.push(format!("`{plugin}`")),
             }
-            Err(cause) => {
-                self.notes.add(format!("Skipped {}: {cause}.", part.kind.with_name(&part.name)))
-            }
+        }
+        if !parts.is_empty() {
+            self.notes
+                .add(format!("Its texts call parts that are not installed: {}.", parts.join(", ")));
+        }
+        if !plugins.is_empty() {
+            let plugins = plugins.join(", ");
+            self.notes.add(format!(
+                "Its texts call parts of other plugins, which must be added too: {plugins}."
+            ));
         }
     }
 
@@ -283,6 +338,7 @@ impl<'c, 'a> Contents<'c, 'a> {
         }
         self.package.allowed.extend(runs);
         self.notes.add_grants(&part.name, findings.grants);
+        self.notes.add_losses(&part.name, findings.losses);
         self.needs_root |= findings.needs_root;
         self.package.parts.push(part);
     }
@@ -309,13 +365,6 @@ impl<'c, 'a> Contents<'c, 'a> {
     }
 }
 
-/// What the hook runs and when, for a person to read.
-fn shown_hook(hook: &Hook) -> String {
-    let calls: Vec<_> = hook.tools.iter().chain(&hook.matcher).map(String::as_str).collect();
-    let calls = if calls.is_empty() { String::new() } else { format!(" for {}", calls.join(", ")) };
-    format!("`{}` at `{}`{calls}", hook.command, hook.event.name())
-}
-
 /// The keys of the part's front matter that grant a permission, each with its value.
 fn granted(part: &Part, keys: &BTreeSet<String>) -> String {
     let fields = match &part.content {
@@ -337,11 +386,4 @@ fn is_internal(part: &Part) -> bool {
             .get("metadata")
             .is_some_and(|metadata| metadata["internal"] == true)
     })
-}
-
-/// Hosts load instructions and their own folders wherever those lie in a project, so the copy of a
-/// whole plugin has none.
-fn is_part_of_whole_copy(name: &str, is_folder: bool) -> bool {
-    let is_a_hosts_folder = is_folder && name.starts_with('.') && !PLUGIN_MARKERS.contains(&name);
-    !is_a_hosts_folder && !is_instruction_file(name)
 }

@@ -1,8 +1,9 @@
 //! Brings the packages that a manifest asks for.
 //!
 //! `resolve` turns each into a commit and a folder: `pins` says which commit, and the `supplier` gets
-//! it from the `cache` or with git. `layout` finds the parts in that folder, whatever its format, and
-//! `contents` reads those that the team has taken and allowed.
+//! it from the `cache` or with git. `layout` finds the parts in that folder, whatever its format.
+//! `contents` reads those that the team has taken and allowed, and `references` rewrites what they
+//! refer to.
 
 mod cache;
 mod cached;
@@ -13,10 +14,13 @@ mod line_ends;
 mod marketplace;
 mod nesting;
 mod notes;
+mod own_folder;
 mod pins;
+mod references;
 mod resolve;
 mod servers;
 mod supplier;
+mod texts;
 mod versions;
 
 pub use marketplace::Entry;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::package::Allowed;
 use crate::package::manifest::Allowance;
+use crate::package::{Allowed, PartId};
 use crate::refusal::Refusal;
 use crate::text::{one_line, printable, some_of, with_slashes};
 
@@ -15,6 +15,11 @@ pub struct Notes {
     grants: BTreeMap<String, Vec<String>>,
     /// The parts that an earlier release's pin holds back.
     held_back: Vec<String>,
+    /// The parts that are installed only where `only` names them.
+    on_request: Vec<String>,
+    /// The parts that lost something on their way from one host's form, and all that they lost.
+    translated: Vec<String>,
+    losses: BTreeSet<String>,
 }
 
 impl Notes {
@@ -57,6 +62,19 @@ impl Notes {
         self.held_back.push(part.into());
     }
 
+    pub fn add_on_request(&mut self, part: &PartId) {
+        self.on_request.push(part.name.clone());
+    }
+
+    pub fn add_losses(&mut self, part: &str, losses: Vec<String>) {
+        self.translated.extend((!losses.is_empty()).then(|| part.into()));
+        // Collections name hundreds of one host's tools.
+        let is_a_tool = |loss: &String| loss.starts_with("the tool `");
+        let shorter =
+            |loss| if is_a_tool(&loss) { "the tools that only it has".into() } else { loss };
+        self.losses.extend(losses.into_iter().map(shorter));
+    }
+
     pub fn finish(mut self, allows_permissions: bool) -> Vec<String> {
         for (key, parts) in std::mem::take(&mut self.grants) {
             let parts = some_of(&parts);
@@ -65,6 +83,19 @@ impl Notes {
             } else {
                 format!("Left out: `{key}` in {parts}, which grants permissions. Keep it with `--allow permissions`.")
             });
+        }
+        if !self.translated.is_empty() {
+            let (parts, losses) = (some_of(&self.translated), Vec::from_iter(self.losses.clone()));
+            self.add(format!(
+                "Written for one host, and installed without {}: {parts}.",
+                losses.join(", ")
+            ));
+        }
+        if !self.on_request.is_empty() {
+            let parts = some_of(&self.on_request);
+            self.add(format!(
+                "Not installed, as no host loads a plugin's rules or prompts unasked: {parts}. Choose some with `--only`."
+            ));
         }
         if !self.held_back.is_empty() {
             let parts = some_of(&self.held_back);

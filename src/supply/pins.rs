@@ -1,6 +1,6 @@
 //! Which of the lock's pins holds for a package, and what the team has agreed to under it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -70,12 +70,19 @@ pub fn with_renamed_tables(lock: &Lock, dependencies: &[Dependency]) -> Lock {
 /// lock has already. The CLI asks about the rest before anything is written.
 ///
 /// `entry` is the package's entry in a marketplace, which may itself name hooks and servers.
-pub fn weigh_consent(package: &mut Package, entry: Option<&Value>, lock: &Lock) {
+/// `borrowed` is what its symbolic links take from elsewhere in that marketplace.
+pub fn weigh_consent(
+    package: &mut Package,
+    entry: Option<&Value>,
+    borrowed: &BTreeMap<String, Digest>,
+    lock: &Lock,
+) {
     let Some(pin) = &mut package.pin else {
         // A folder of the project is reviewed with the project, as the manifest's own hooks are.
         return package.allowed.iter_mut().for_each(|allowed| allowed.is_agreed = true);
     };
-    let version = json!([pin.git.as_deref().map(bare_address), pin.folder, pin.content, entry]);
+    let source = pin.git.as_deref().map(bare_address);
+    let version = json!([source, pin.folder, pin.content, entry, borrowed]);
     let version = Digest::of(version.to_string().as_bytes());
     let digests: BTreeSet<_> = package.allowed.iter().map(|it| it.digest(version)).collect();
     if let Some(earlier) = &package.earlier_pin {

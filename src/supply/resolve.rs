@@ -1,13 +1,13 @@
 //! Turns a manifest's packages into commits and folders. A pin that the lock has is never moved
 //! unless it was asked to be.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::cached::Cached;
-use super::contents::Contents;
-use super::layout::Layout;
+use super::contents::{Contents, Setting};
+use super::layout::{Layout, Listed};
 use super::line_ends::protect_scripts;
 use super::marketplace::{self, Entry, Place};
 use super::nesting::{MAX_DEPTH, is_new, narrowed};
@@ -16,16 +16,16 @@ use super::pins::{pin_for, weigh_consent};
 use super::supplier::Supplier;
 use crate::fragment::Location;
 use crate::git::Repository;
-use crate::nearest::did_you_mean;
 use crate::package::load::Loader;
 use crate::package::lock::{Lock, Pin};
 use crate::package::manifest::Dependency;
 use crate::package::source::{Address, inner_path};
-use crate::package::{Allowed, Package, PackageId};
+use crate::package::{Allowed, Package, PackageId, links};
 use crate::platform;
 use crate::refusal::{Refusal, Remedy, Result};
+use crate::sha256::Digest;
 use crate::targets::{Site, is_instruction_file};
-use crate::text::{some_of, with_slashes};
+use crate::text::with_slashes;
 
 /// A supplier at work for one site.
 pub struct Supply<'a, 'e> {
@@ -66,12 +66,24 @@ impl Folder {
     fn in_commit(&self, cached: &Cached) -> String {
         with_slashes(self.path.strip_prefix(&cached.fetched.top).unwrap_or(&self.path))
     }
+
+    /// Of files and folders elsewhere in its commit, by their paths from this folder.
+    fn digests_of(&self, paths: &BTreeSet<PathBuf>) -> BTreeMap<String, Digest> {
+        let digest = |path: &PathBuf| {
+            let cached = self.cached.as_ref()?;
+            let in_commit = with_slashes(path.strip_prefix(&cached.fetched.top).ok()?);
+            Some((with_slashes(&links::path_from(&self.path, path)), cached.digest_at(&in_commit)))
+        };
+        paths.iter().filter_map(digest).collect()
+    }
 }
 
 /// A package, with the folder that it was read from and the packages that it asks for.
 struct Brought {
     package: Package,
     folder: Folder,
+    /// What its symbolic links take from elsewhere in its marketplace.
+    borrowed: BTreeMap<String, Digest>,
     own_packages: Vec<Dependency>,
 }
 
@@ -136,7 +148,7 @@ impl Supply<'_, '_> {
             }
             seen.push(next.dependency.clone());
             match self.bring(&next, self.pin_of(&next)) {
-                Ok(Brought { package, folder, own_packages }) => {
+                Ok(Brought { package, folder, own_packages, .. }) => {
                     packages.push(package);
                     pending.extend(own_packages.into_iter().map(|own| Pending {
                         dependency: narrowed(own, &next.dependency),
@@ -179,12 +191,13 @@ impl Supply<'_, '_> {
         let old = self.bring(&Pending::top(&old_source), Some(old_pin)).ok()?;
         let next = Pending::top(dependency);
         let new = self.bring(&next, self.pin_of(&next)).ok()?;
-        let files = |folder: &Folder| {
+        let files = |Brought { folder, borrowed, .. }: &Brought| {
             let cached = folder.cached.as_ref()?;
             let files = cached.files_in(&folder.in_commit(cached));
-            Some(files.map(|(name, digest)| (name.to_string(), digest)).collect::<BTreeSet<_>>())
+            let files = files.map(|(name, digest)| (name.to_string(), digest));
+            Some(files.chain(borrowed.clone()).collect::<BTreeSet<_>>())
         };
-        let differing = &files(&old.folder)? ^ &files(&new.folder)?;
+        let differing = &files(&old)? ^ &files(&new)?;
         let names: BTreeSet<_> = differing.into_iter().map(|(name, _)| name).collect();
         let changed = |name: String| {
             let file_in = |folder: &Folder| Some(folder.path.join(&name)).filter(|it| it.is_file());
@@ -208,7 +221,7 @@ impl Supply<'_, '_> {
             return Err(Refusal::general(cause, "Restore that line from git's history").into());
         }
         let outer = self.folder(next, dependency, pin.map(|pin| pin.commit.as_str()))?;
-        let entry = self.chosen_plugin(&outer, dependency)?;
+        let (entry, neighbours) = self.chosen_plugin(&outer, dependency)?;
         let folder = match entry.as_ref().map(|entry| &entry.place) {
             None => outer.clone(),
             Some(Place::Inside(path)) => self.below(&outer, path)?,
@@ -230,8 +243,16 @@ impl Supply<'_, '_> {
         };
         let new_pin = self.seal(next, &outer, &folder, pin)?;
         let mut loader = self.loader(&folder);
-        let mut layout = Layout::of(&mut loader, entry.as_ref().map(|entry| &entry.description))
-            .map_err(|refusal| inside(&folder, refusal))?;
+        if entry.as_ref().is_some_and(Entry::is_inside) {
+            loader.bounds = &outer.path;
+        }
+        let listed = entry.as_ref().map(|entry| Listed {
+            entry: &entry.description,
+            is_at_the_top: folder.path == outer.path,
+            is_claudes: entry.is_claudes,
+        });
+        let mut layout =
+            Layout::of(&mut loader, listed).map_err(|refusal| inside(&folder, refusal))?;
         let mut own_packages = layout.dependencies.clone();
         let is_top = folder.cached.as_ref().is_some_and(|cached| cached.fetched.top == folder.path);
         let folder_name = folder.path.file_name().unwrap_or_default().to_string_lossy();
@@ -250,14 +271,14 @@ impl Supply<'_, '_> {
         let is_held = pin.is_some_and(|pin| pin.consent.is_none())
             && !next.chain().any(|step| self.supplier.added.borrow().contains(&step.id()));
         let listed = self.lock.parts.iter().filter(|part| part.package == dependency.id());
-        let package = Contents::read(
-            &mut loader,
-            self.site,
+        let setting = Setting {
+            site: self.site,
             dependency,
-            layout,
-            if is_top { &dependency.name } else { &folder_name },
-            is_held.then(|| listed.collect()),
-        );
+            root_name: if is_top { &dependency.name } else { &folder_name },
+            neighbours,
+            held_to: is_held.then(|| listed.collect()),
+        };
+        let package = Contents::read(&mut loader, &layout, setting);
         let mut package = Package {
             pin: new_pin,
             earlier_pin: self.earlier_pin(dependency).cloned(),
@@ -267,12 +288,14 @@ impl Supply<'_, '_> {
         if folder.cached.is_some() && self.site.location == Location::Local {
             protect_scripts(&mut package);
         }
-        weigh_consent(&mut package, entry.as_ref().map(|entry| &entry.description), self.lock);
+        let borrowed = folder.digests_of(&loader.borrowed);
+        let described = entry.as_ref().map(|entry| &entry.description);
+        weigh_consent(&mut package, described, &borrowed, self.lock);
         if let Some(pin) = package.pin.as_mut().filter(|_| is_held) {
             pin.consent = None;
             own_packages.retain(|own| self.lock.pins.iter().any(|pin| pin.package == own.id()));
         }
-        Ok(Brought { package, folder, own_packages })
+        Ok(Brought { package, folder, borrowed, own_packages })
     }
 
     /// The pin that holds in this command. Moving a package moves those that it brings.
@@ -307,15 +330,16 @@ impl Supply<'_, '_> {
                 }
             });
         };
-        let mut url = url.clone();
-        if let Ok(Address::Folder(folder)) = Address::of(&url) {
-            url = self
-                .own_folder(folder, FolderKey::Git, next.parents.is_empty())?
-                .to_string_lossy()
-                .into_owned();
-        }
+        let url = self.address(url, next)?;
         let cached = self.supplier.commit(&url, source, pinned).map_err(Trouble::Unavailable)?;
         Ok(self.below(&Folder { path: cached.fetched.top.clone(), cached: Some(cached) }, path)?)
+    }
+
+    /// What git is given for a package's `git`.
+    fn address(&self, git: &str, next: &Pending) -> Result<String> {
+        let Ok(Address::Folder(folder)) = Address::of(git) else { return Ok(git.into()) };
+        let real = self.own_folder(folder, FolderKey::Git, next.parents.is_empty())?;
+        Ok(real.to_string_lossy().into_owned())
     }
 
     /// A folder of this machine. Only the user's own manifest may name one outside a project.
@@ -355,8 +379,20 @@ impl Supply<'_, '_> {
     fn below(&self, folder: &Folder, path: &str) -> Result<Folder> {
         let mut loader = self.loader(folder);
         let real = loader.real_inside(&folder.path.join(path)).ok().filter(|real| real.is_dir());
-        let missing =
-            || Refusal::general(format!("it has no folder `{path}`"), "Name one that it has");
+        let missing = || {
+            let named = folder.path.join(path);
+            let mut submodules =
+                loader.fetched.iter().flat_map(|it| it.submodules_in(&folder.path));
+            match submodules.find(|submodule| named.starts_with(submodule)) {
+                Some(_) => Refusal::general(
+                    format!("its folder `{path}` is in a submodule, which lwc does not fetch"),
+                    "Add the submodule's repository as a package",
+                ),
+                None => {
+                    Refusal::general(format!("it has no folder `{path}`"), "Name one that it has")
+                }
+            }
+        };
         Ok(Folder { path: real.ok_or_else(missing)?, cached: folder.cached.clone() })
     }
 
@@ -376,33 +412,23 @@ impl Supply<'_, '_> {
         loader
     }
 
-    /// `None` where the folder is a package as it stands.
-    fn chosen_plugin(&self, folder: &Folder, dependency: &Dependency) -> Result<Option<Entry>> {
+    /// The plugin's entry, which is `None` where the folder is a package as it stands, and the folder
+    /// of each plugin that lies in the marketplace.
+    fn chosen_plugin(
+        &self,
+        folder: &Folder,
+        dependency: &Dependency,
+    ) -> Result<(Option<Entry>, HashMap<String, PathBuf>)> {
         let mut loader = self.loader(folder);
         let entries = marketplace::entries(&mut loader).map_err(|refusal| inside(folder, refusal));
-        let names =
-            |entries: &[Entry]| entries.iter().map(|entry| entry.name.clone()).collect::<Vec<_>>();
-        let Some(name) = &dependency.plugin else {
-            let entries = entries.unwrap_or_default();
-            return match &entries[..] {
-                _ if marketplace::is_one_package(&loader, &entries) => Ok(None),
-                [only] => Ok(Some(only.clone())),
-                _ if folder.path.join("skills").is_dir() => Ok(None),
-                _ => Err(Refusal::general(
-                    format!("it is a marketplace, of {}", some_of(&names(&entries))),
-                    "Choose one with `plugin`",
-                )),
-            };
+        let entries =
+            if dependency.plugin.is_some() { entries? } else { entries.unwrap_or_default() };
+        let chosen = marketplace::chosen(&loader, &entries, dependency.plugin.as_deref())?;
+        let place = |entry: &Entry| match &entry.place {
+            Place::Inside(path) => Some((entry.name.clone(), folder.path.join(path))),
+            _ => None,
         };
-        let entries = entries?;
-        let missing = || {
-            let meant = did_you_mean(name, entries.iter().map(|entry| entry.name.as_str()));
-            Refusal::general(
-                format!("it has no plugin `{name}`{meant}"),
-                "See its plugins with `lwc agent add --list`",
-            )
-        };
-        entries.iter().find(|entry| entry.name == *name).cloned().map(Some).ok_or_else(missing)
+        Ok((chosen.cloned(), entries.iter().filter_map(place).collect()))
     }
 
     /// The pin of what has been found, which must be what the lock says of that commit.

@@ -46,4 +46,4 @@ pub use servers::read_snippet;
 pub use servers::{Kinship, Likeness, Servers, compare};
 pub use site::{Files, Site};
 pub use surface::{Surface, SurfaceMode, Surfaces};
-pub use translation::{Read, Written};
+pub use translation::{Read, Translation, Written};

@@ -6,7 +6,7 @@ use std::net::{TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Outcome, Sandbox};
 
 /// An author's repository. `known_to` makes it `acme/NAME` on a machine, by git's `insteadOf`.
 pub struct Author {
@@ -174,5 +174,47 @@ impl Sandbox {
     pub fn cache_entry(&self) -> PathBuf {
         let mut entries = fs::read_dir(self.path("home/.cache/lwc/packages")).unwrap();
         entries.next().unwrap().unwrap().path()
+    }
+}
+
+pub const DESCRIPTION: &str = ".claude-plugin/plugin.json";
+
+/// A Markdown file with the front matter that a Skill or a subagent needs.
+pub fn named(name: &str, body: &str) -> String {
+    format!("---\nname: {name}\ndescription: Does one chore.\n---\n{body}\n")
+}
+
+/// Publishes just these files as `acme/p`, and adds that with these options.
+#[track_caller]
+pub fn added(files: &[(&str, &str)], options: &str) -> (Sandbox, Outcome) {
+    let author = Author::new("p");
+    author.release(files);
+    let team = team_with(&[&author]);
+    let outcome = team.local(&format!("add acme/p {options}"));
+    (team, outcome)
+}
+
+impl Sandbox {
+    pub fn json(&self, path: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(format!("project/{path}"))).unwrap()
+    }
+
+    /// What the first link in a file of the project leads to.
+    #[track_caller]
+    pub fn behind_link(&self, file: &str) -> String {
+        let text = self.read(format!("project/{file}"));
+        let link = text.split_once("](").unwrap().1.split([')', '#']).next().unwrap();
+        self.read(PathBuf::from("project").join(file).with_file_name(link))
+    }
+
+    /// A clone passes `sync --check` with no cache, and `remove` leaves nothing of the package there.
+    #[track_caller]
+    pub fn assert_a_clone_can_check_and_remove(&self, mark: &str) {
+        self.assert_settled("sync");
+        let clone = self.clone_with("--no-local");
+        clone.local("sync --check");
+        assert!(clone.holds(mark));
+        clone.local("remove p");
+        assert!(!clone.holds(mark) && !clone.has("project/.lwc/packages"));
     }
 }

@@ -144,7 +144,7 @@ impl<'a> Importer<'a> {
         for part in self.survey.setup().into_iter().flat_map(|setup| setup.parts()) {
             let (name, origin) = (part.name.clone(), "the manifest".into());
             match &part.content {
-                Content::Server(_) => {}
+                Content::Server(_) | Content::NativeHook(_) => {}
                 Content::Folder(_) => {
                     self.skills.push(Known { name, content: part.content.clone(), origin })
                 }

@@ -16,7 +16,9 @@ use crate::package::document::Document;
 use crate::package::kinds::Shape;
 use crate::package::resemblance::own_lines;
 use crate::package::{Content, Package, PackageId, Part, whole_copy_path};
+use crate::targets::plugin_formats::{HOST_THAT_FILLS_IN_FOLDERS, PROJECT_FOLDER, SKILL_FOLDER};
 use crate::targets::{Inexpressible, Source};
+use crate::text::with_slashes;
 
 impl Planner<'_> {
     /// One copy of all of a package's files serves every host. It is filed under a surface that they
@@ -88,6 +90,25 @@ impl Planner<'_> {
             && git.mode(&folder) == Some(Mode::File)
     }
 
+    /// The placeholders in a package's Skill that some reader of this copy would leave as they are,
+    /// each with the path that takes its place.
+    fn unfilled<'r>(
+        &self,
+        package: PackageId,
+        copy: &Path,
+        mut readers: impl Iterator<Item = &'r Route<'r>>,
+    ) -> Vec<(&'static str, String)> {
+        let is_a_teams = [PackageId::TEAM, PackageId::LWC].contains(&package);
+        if is_a_teams || readers.all(|route| route.host.target.id() == HOST_THAT_FILLS_IN_FOLDERS) {
+            return Vec::new();
+        }
+        let in_project = copy
+            .strip_prefix(self.site.root)
+            .ok()
+            .filter(|_| self.site.location == Location::Local);
+        vec![(SKILL_FOLDER, with_slashes(in_project.unwrap_or(copy))), (PROJECT_FOLDER, ".".into())]
+    }
+
     /// Parts that hosts find by reading files: one that is named, or all that are merged.
     pub(super) fn add_read(
         &self,
@@ -150,7 +171,10 @@ impl Planner<'_> {
                 .entry(source.holder(package, &here[0].name))
                 .or_insert_with(|| {
                     let start = layout.placed.len();
-                    layout.placed.extend(host.through(self.plan, source, package, here));
+                    let readers = routes.iter().filter(|route| route.file == *file);
+                    let unfilled =
+                        self.unfilled(package, &source.holder(package, &here[0].name), readers);
+                    layout.placed.extend(host.through(self.plan, source, package, here, &unfilled));
                     start..layout.placed.len()
                 });
             layout.placed[positions.clone()]

@@ -201,7 +201,7 @@ fn possible_places(plan: &Plan, survey: &Survey, host: &ResolvedHost) -> Vec<Pla
         );
         for part in &lwc.parts {
             for source in host.sources(part.kind.surface) {
-                places.extend(host.through(plan, source, lwc.id, &[part]));
+                places.extend(host.through(plan, source, lwc.id, &[part], &[]));
             }
         }
     }

@@ -135,6 +135,7 @@ impl ResolvedHost {
         source: &Source,
         package: PackageId,
         parts: &[&Part],
+        unfilled: &[(&str, String)],
     ) -> Vec<PlacedFragment> {
         let [first, ..] = parts else { return Vec::new() };
         let (surface, holder) = (first.kind.surface, source.holder(package, &first.name));
@@ -142,7 +143,13 @@ impl ResolvedHost {
         if let Content::Folder(files) = &first.content {
             let place = |file: &Rc<Record>| {
                 let path = holder.join(file.inside.as_ref()?);
-                Some(self.place_record(plan, surface, &purpose, &path, file.clone()))
+                Some(self.place_record(
+                    plan,
+                    surface,
+                    &purpose,
+                    &path,
+                    first.file_in(&holder, file, unfilled),
+                ))
             };
             return files.iter().filter_map(place).collect();
         }

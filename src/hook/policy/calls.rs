@@ -23,11 +23,7 @@ pub fn deeds(
     let names = call.tools.iter().copied().chain(call.other_names.iter().map(String::as_str));
     let named = names.map(|name| Call::Tool(name, delegate.as_deref()));
     let mut deeds: BTreeSet<_> = named.flat_map(|call| call.deeds(session)).collect();
-    let shell = match os {
-        _ if call.own_name.eq_ignore_ascii_case("powershell") => Syntax::PowerShell,
-        Os::Windows if dialect.tools.is_some() => Syntax::Either,
-        _ => Syntax::Bash,
-    };
+    let shell = syntax_of(&call, dialect, os);
     call.class_a_servers_tool();
     for action in call.actions() {
         if let Some(cause) = action.unreadable {
@@ -36,6 +32,22 @@ pub fn deeds(
         deeds.extend(deeds_of(&action, shell, session));
     }
     Ok(deeds)
+}
+
+/// What one of a call's actions does, without the others.
+pub fn deeds_of_action(action: &Action, shell: Syntax, session: &Session) -> BTreeSet<Deed> {
+    let delegate = first_text(&action.arguments, &DELEGATE_KEYS);
+    let mut deeds = Call::Tool(&action.tool, delegate).deeds(session);
+    deeds.extend(deeds_of(action, shell, session));
+    deeds
+}
+
+pub fn syntax_of(call: &ToolCall, dialect: &HookDialect, os: Os) -> Syntax {
+    match os {
+        _ if call.own_name.eq_ignore_ascii_case("powershell") => Syntax::PowerShell,
+        Os::Windows if dialect.tools.is_some() => Syntax::Either,
+        _ => Syntax::Bash,
+    }
 }
 
 fn deeds_of(action: &Action, shell: Syntax, session: &Session) -> Vec<Deed> {

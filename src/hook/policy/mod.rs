@@ -1,7 +1,7 @@
 //! The guard of the policy. Its entry in a host names no rule, so a change of the rules needs no new
 //! approval. From a project it reads the compiled rules and nothing else, and it runs nothing.
 
-mod calls;
+pub(super) mod calls;
 mod reach;
 
 use std::collections::BTreeSet;

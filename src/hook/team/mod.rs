@@ -4,6 +4,7 @@
 //! never reads the manifest. It takes none of the readiness note's shortcuts: it waits for the whole
 //! input, whatever its size, and runs every time.
 
+mod condition;
 pub(super) mod folder;
 mod script;
 mod verdict;
@@ -97,7 +98,12 @@ fn decide(
         runs.questions.extend(outcome.ask);
         return Ok(runs);
     }
-    let mut actions = selected_actions(hook, &call).peekable();
+    let condition = hook.condition.as_ref().filter(|_| !dialect.has_all_of_the_contract);
+    let shell = super::policy::calls::syntax_of(&call, dialect, environment.os);
+    let place = super::policy::session(environment, session);
+    let is_met =
+        |action: &Action| condition.is_none_or(|it| condition::holds(it, action, shell, &place));
+    let mut actions = selected_actions(hook, &call).filter(is_met).peekable();
     if actions.peek().is_none() {
         return Ok(runs);
     }
@@ -202,6 +208,11 @@ impl Runs {
             context: joined(self.contexts),
             printed: self.printed,
         };
+        if let Some(reason) = outcome.block.as_ref().filter(|_| line.hook.wakes_the_model())
+            && dialect.has_all_of_the_contract
+        {
+            return Reply::blocking_exit(reason);
+        }
         let reply = dialect.answer(&line.name, line.hook.event, outcome);
         if reply.code == 0 { Reply { stderr: self.warnings, ..reply } } else { reply }
     }

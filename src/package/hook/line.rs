@@ -6,11 +6,16 @@
 use clap::{ArgGroup, Args};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::{Event, Hook, MAX_TIMEOUT, TOOL_CLASSES};
+use super::{Event, Hook, MAX_TIMEOUT, TOOL_CLASSES, WAKES};
 use crate::fragment::{Location, PROGRAM};
 
 const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b' ').remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+
+/// These stand as comments above the shell line, and not as options. A teammate's earlier lwc would
+/// refuse an option that it does not know, and a guard would then block every call.
+const CONDITION_COMMENT: &str = "#lwc:if ";
+const WAKES_COMMENT: &str = "#lwc:wakes";
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("work").args(["run", "policy"]).requires("name")))]
@@ -68,11 +73,22 @@ impl HookArgs {
         let Some(event) = Event::ALL.into_iter().find(|event| event.name() == self.event) else {
             return Err(format!("`{}` is not one of {}", self.event, Event::NAMES.join(", ")));
         };
+        let line = self.run.as_deref().map(decode).unwrap_or_default();
+        let mut rest = line.as_str();
+        let mut take_comment = |lead: &str| {
+            let (value, after) = rest.strip_prefix(lead)?.split_once('\n')?;
+            rest = after;
+            Some(value.to_string())
+        };
+        let condition = take_comment(CONDITION_COMMENT);
+        let wakes = take_comment(WAKES_COMMENT).map(|_| (WAKES.to_string(), true.into()));
         let hook = Hook {
             event,
+            condition,
+            waiting: wakes.into_iter().collect(),
             tools: self.tools.clone(),
             matcher: self.matcher.as_deref().map(decode),
-            command: self.run.as_deref().map(decode).unwrap_or_default(),
+            command: rest.into(),
             timeout: self.timeout.map(i64::unsigned_abs),
             plugin: self.plugin.as_deref().map(decode),
         };
@@ -106,7 +122,10 @@ impl HookLine {
         options.extend(hook.plugin.clone().map(|plugin| ("plugin", plugin)));
         options.extend(self.not_for.iter().map(|host| ("not-for", host.clone())));
         let is_policys = *hook == Hook::POLICY;
-        options.extend((!is_policys).then(|| ("run", hook.command.clone())));
+        let condition = hook.condition.iter().map(|rule| format!("{CONDITION_COMMENT}{rule}\n"));
+        let wakes = hook.wakes_the_model().then(|| format!("{WAKES_COMMENT}\n"));
+        let line = condition.chain(wakes).chain([hook.command.clone()]).collect();
+        options.extend((!is_policys).then_some(("run", line)));
         let words = options.iter().flat_map(|(name, value)| [format!("--{name}"), encode(value)]);
         let words = words.chain(is_policys.then(|| "--policy".into()));
         ["agent".into(), "hook".into()].into_iter().chain(words).collect()

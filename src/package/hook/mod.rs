@@ -2,14 +2,19 @@
 
 mod json;
 mod line;
+mod native;
+
+use std::collections::BTreeMap;
 
 use regex::Regex;
 use serde_json::{Value, json};
 
 pub use json::hooks_from_json;
 pub use line::{HookArgs, HookLine, map_shell_lines};
+pub use native::{NativeHook, is_condition};
 
 pub const MAX_TIMEOUT: u64 = 86_400;
+const WAKES: &str = "asyncRewake";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -57,9 +62,13 @@ pub struct Hook {
     pub tools: Vec<String>,
     /// A pattern for a tool's name, or for how a session started.
     pub matcher: Option<String>,
+    /// A permission rule, such as `Bash(git push *)`. The hook runs only for the calls that it matches.
+    pub condition: Option<String>,
     pub command: String,
     /// In seconds.
     pub timeout: Option<u64>,
+    /// The contract's keys on how the host waits for it, such as `async`. Empty for most hooks.
+    pub waiting: BTreeMap<String, Value>,
     /// The package whose folder the command knows as its plugin's root.
     pub plugin: Option<String>,
 }
@@ -70,13 +79,25 @@ impl Hook {
         event: Event::BeforeTool,
         tools: Vec::new(),
         matcher: None,
+        condition: None,
         command: String::new(),
+        waiting: BTreeMap::new(),
         timeout: None,
         plugin: None,
     };
 
     pub fn is_guard(&self) -> bool {
         self.event == Event::BeforeTool
+    }
+
+    /// The session goes on while it runs.
+    pub fn is_async(&self) -> bool {
+        self.waiting.contains_key("async") || self.wakes_the_model()
+    }
+
+    /// It runs in the background, and its exit code 2 starts a new turn.
+    pub fn wakes_the_model(&self) -> bool {
+        self.waiting.contains_key(WAKES)
     }
 
     /// A call waits for its guard, so a guard gets less time by default.
@@ -99,6 +120,7 @@ impl Hook {
         self.event == other.event
             && self.command == other.command
             && self.matcher == other.matcher
+            && self.condition == other.condition
             && self.plugin == other.plugin
             && has_all(self, other)
             && has_all(other, self)
@@ -113,7 +135,13 @@ impl Hook {
         if let Some(matcher) = &self.matcher {
             table["matcher"] = json!(matcher);
         }
+        if let Some(condition) = &self.condition {
+            table["if"] = json!(condition);
+        }
         table["command"] = json!(self.command);
+        if self.is_async() {
+            table["async"] = json!(true);
+        }
         if let Some(timeout) = self.timeout {
             table["timeout"] = json!(timeout);
         }
@@ -128,13 +156,17 @@ pub fn listed_names(matcher: &str) -> Option<Vec<&str>> {
 }
 
 pub fn is_matcher(matcher: &str) -> bool {
-    !matcher.is_empty() && Regex::new(matcher).is_ok()
+    !matcher.is_empty() && (Regex::new(matcher).is_ok() || regress::Regex::new(matcher).is_ok())
 }
 
 /// A matcher that is no regular expression matches all, so that it cannot switch a guard off.
 fn matches(matcher: &str, subject: &str) -> bool {
     match listed_names(matcher) {
         Some(names) => names.contains(&subject) || (subject == "Agent" && names.contains(&"Task")),
-        None => Regex::new(matcher).map_or(true, |pattern| pattern.is_match(subject)),
+        None => match Regex::new(matcher) {
+            Ok(pattern) => pattern.is_match(subject),
+            // Plugins write JavaScript's patterns, which can also look ahead and behind.
+            Err(_) => regress::Regex::new(matcher).map_or(true, |it| it.find(subject).is_some()),
+        },
     }
 }

@@ -1,7 +1,8 @@
 //! A subagent's or a command's file, as it is written. Where it lies in a host's own folder, that
 //! host's adapter says what its fields mean.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -15,6 +16,7 @@ use crate::edit::EditError;
 use crate::fragment::Format;
 use crate::package::document::{Document, as_list, split_tools};
 use crate::package::front_matter::{FrontMatter, without_lead};
+use crate::package::links::{Link, Sort};
 use crate::package::{Content, Kind, Part, kinds, links};
 use crate::refusal::{Refusal, Result};
 
@@ -44,7 +46,7 @@ pub fn subagent(loader: &mut Loader, path: &Path) -> Result<Part> {
         limits::check_all_are_read(&source, &text)?;
     }
     if let Some(vetting) = &mut loader.vetting {
-        document = parse(&source, &vetting.vet(&source, &text, Role::Subagent)?)?;
+        document = parse_markdown(&source, &vetting.vet(&source, &text, Role::Subagent)?)?;
     }
     for key in ["tools", "disallowedTools"] {
         // One host's `tools` is a map, which its adapter reads.
@@ -77,7 +79,10 @@ pub fn subagent(loader: &mut Loader, path: &Path) -> Result<Part> {
 pub fn command(loader: &mut Loader, path: &Path) -> Result<Part> {
     let source = loader.real(path)?;
     let text = loader.text(&source)?;
-    let mut document = parse(&source, &loader.vetted(&source, text, Role::Command)?)?;
+    let mut document = match &mut loader.vetting {
+        Some(vetting) => parse_markdown(&source, &vetting.vet(&source, &text, Role::Command)?)?,
+        None => parse(&source, &text)?,
+    };
     // YAML takes `argument-hint: [file]` for a list.
     if let Some(words) = document.fields.get("argument-hint").filter(|hint| hint.is_array()) {
         let hint = format!("[{}]", as_list(words).unwrap_or_default().join(", "));
@@ -98,6 +103,10 @@ pub fn parse(file: &Path, text: &str) -> Result<Document> {
         let fields = table.get(&[]).and_then(Value::as_object).cloned();
         return Ok(Document::new(fields.unwrap_or_default(), ""));
     }
+    parse_markdown(file, text)
+}
+
+pub fn parse_markdown(file: &Path, text: &str) -> Result<Document> {
     // Git's marks, before the front matter or in it, must not turn a limit into text.
     let front = FrontMatter::read(text);
     let has_marks = text.trim_start().starts_with("<<<<<<<")
@@ -132,13 +141,68 @@ pub fn part(
     if let Err(cause) = kind.check_name(name) {
         return Err(Refusal::with_fix(path, format!("its name {cause}"), "Rename it"));
     }
-    let links = living_links(loader, source, &document.body);
+    let sort = match &loader.vetting {
+        Some(_) => Sort::Paths,
+        None if *kind == kinds::RULE => Sort::Mentions,
+        None => Sort::Markdown,
+    };
+    let links = living_links(loader, source, &document.body, sort);
     Ok(Part { links, ..loader.part(kind, name, [path, source], Content::Document(document)) })
 }
 
 /// A link that leads nowhere from its source may be meant from the root, and stays as it is.
-pub fn living_links(loader: &mut Loader, source: &Path, text: &str) -> Vec<String> {
+pub fn living_links(loader: &mut Loader, source: &Path, text: &str, sort: Sort) -> Vec<Link> {
+    links_among(loader, source, text, sort, &|_| true)
+}
+
+/// Only those to a target that `counts`.
+pub fn links_among(
+    loader: &mut Loader,
+    source: &Path,
+    text: &str,
+    sort: Sort,
+    counts: &dyn Fn(&Path) -> bool,
+) -> Vec<Link> {
     let folder = source.parent().unwrap_or(source);
-    let destinations = links::relative(text).into_iter().map(|range| text[range].to_string());
-    destinations.filter(|it| loader.admit(&links::target(folder, it)).is_ok()).collect()
+    let destinations: BTreeSet<_> =
+        links::relative(text, sort).into_iter().map(|it| &text[it]).collect();
+    let link = |destination: &str| {
+        let target = match destination.strip_prefix('@') {
+            Some(path) => mentioned_file(loader, folder, path)?,
+            None => linked_file(loader, source, destination)?,
+        };
+        Some(Link { file: PathBuf::new(), destination: destination.into(), target })
+    };
+    destinations
+        .into_iter()
+        .filter(|it| counts(&links::target(folder, it)))
+        .filter_map(link)
+        .collect()
+}
+
+fn linked_file(loader: &mut Loader, source: &Path, destination: &str) -> Option<PathBuf> {
+    let target = links::target(source.parent()?, destination);
+    if loader.vetting.is_none() || target.starts_with(loader.root) {
+        return loader.admit(&target).is_ok().then_some(target);
+    }
+    // Perhaps only the package's folder was fetched, so nothing tells whether the file exists.
+    let cause =
+        format!("its link to {destination} is dead in the copy, as that lies outside the package");
+    loader.warnings.push(Refusal::with_fix(source, cause, "Read it in the repository"));
+    None
+}
+
+/// The file of an `@path` in a team's own instructions, which people also write from the root.
+fn mentioned_file(loader: &mut Loader, folder: &Path, path: &str) -> Option<PathBuf> {
+    if path.starts_with("~/") {
+        return Some(path.into());
+    }
+    let mut candidates = [folder, loader.root].map(|it| links::target(it, path)).into_iter();
+    let file = candidates.find(|file| loader.admit(file).is_ok_and(|it| !it.is_folder))?;
+    // Hosts that need such a file read it by themselves, and the copy may stand in that very file.
+    let name = file.file_name()?.to_str()?;
+    if (loader.is_instruction_file)(name) && file.parent() == Some(loader.root) {
+        return None;
+    }
+    Some(loader.as_a_model_finds(file))
 }

@@ -10,6 +10,7 @@ use super::vetting::Role;
 use crate::edit::Draft;
 use crate::package::document::{Document, as_list};
 use crate::package::front_matter::FrontMatter;
+use crate::package::links::Sort;
 use crate::package::{Content, PackageId, Part, kinds};
 use crate::refusal::{Refusal, Result};
 use crate::sha256::Digest;
@@ -22,9 +23,11 @@ pub fn instructions(loader: &mut Loader, path: &Path) -> Result<Part> {
     let source = loader.real(path)?;
     let text = loader.text(&source)?;
     let whole = without_blocks(&source, text)?;
-    let whole = loader.vetted(&source, whole, Role::Instructions)?;
-    let written = document::parse(&source.with_extension("md"), &whole)
-        .map_err(|refusal| Refusal { path: Some(source.clone()), ..refusal })?;
+    let (whole, sort) = match &mut loader.vetting {
+        Some(vetting) => (vetting.vet(&source, &whole, Role::Instructions)?, Sort::Paths),
+        None => (whole, Sort::Mentions),
+    };
+    let written = document::parse_markdown(&source, &whole)?;
     let origin = loader.origin(path);
     // Hosts go by the place of a file such as `AGENTS.md`, whatever its front matter says.
     let scope = if (loader.is_instruction_file)(origin.rsplit('/').next().unwrap_or_default()) {
@@ -47,7 +50,7 @@ pub fn instructions(loader: &mut Loader, path: &Path) -> Result<Part> {
         let cause = "a code fence that is never closed would take in the end of the block";
         return Err(Refusal::with_fix(&source, cause, "Close it"));
     }
-    let links = document::living_links(loader, &source, &text);
+    let links = document::living_links(loader, &source, &text, sort);
     let part = loader.part(&kinds::INSTRUCTIONS, &origin, [path, &source], Content::Text(text));
     Ok(Part { links, ..part })
 }

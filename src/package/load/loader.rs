@@ -1,15 +1,17 @@
 //! The files that a manifest may read. A project's manifest is untrusted, and what it names gets
 //! copied into files that are committed and shown to models.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::folder::{IN_LFS, is_lfs_pointer};
 use super::text;
-use super::vetting::{Role, Vetting};
+use super::vetting::Vetting;
 use crate::environment::Environment;
 use crate::fragment::Location;
 use crate::git::{Index, Mode, Repository};
-use crate::package::{Content, Kind, Part};
+use crate::package::{Content, Kind, Part, links};
 use crate::refusal::{Refusal, Result};
 use crate::{platform, regular_file};
 
@@ -21,6 +23,10 @@ pub struct Loader<'a> {
     location: Location,
     /// The real path of the project, or the home folder.
     pub root: &'a Path,
+    /// How far a symbolic link may lead: `root`, or for a plugin all of its marketplace.
+    pub bounds: &'a Path,
+    /// Where such links have led outside `root`.
+    pub borrowed: BTreeSet<PathBuf>,
     environment: &'a Environment,
     /// The project's, then each submodule that a part lies in.
     repositories: Vec<Rc<Repository>>,
@@ -41,6 +47,8 @@ pub struct Fetched {
     pub commit: String,
     pub top: PathBuf,
     pub index: Index,
+    /// What the commit has and the cache does not: submodules, and names that some system cannot hold.
+    pub absent: Vec<PathBuf>,
 }
 
 impl Fetched {
@@ -48,12 +56,9 @@ impl Fetched {
         self.index.mode(crate::text::with_slashes(file.strip_prefix(&self.top).ok()?).as_bytes())
     }
 
-    /// What the commit has in `folder` and the cache does not: submodules, and names that some
-    /// system cannot hold.
-    pub fn missing_in(&self, folder: &Path) -> Vec<PathBuf> {
-        let paths =
-            self.index.entries().map(|(path, _)| self.top.join(&*String::from_utf8_lossy(path)));
-        paths.filter(|path| path.starts_with(folder) && !path.exists()).collect()
+    pub fn submodules_in<'f>(&'f self, folder: &'f Path) -> impl Iterator<Item = &'f PathBuf> {
+        let is_one = |path: &&PathBuf| self.mode(path) == Some(Mode::Submodule);
+        self.absent.iter().filter(move |path| path.starts_with(folder)).filter(is_one)
     }
 }
 
@@ -84,6 +89,8 @@ impl<'a> Loader<'a> {
         Self {
             location,
             root,
+            bounds: root,
+            borrowed: BTreeSet::new(),
             environment,
             repositories,
             is_instruction_file,
@@ -116,13 +123,16 @@ impl<'a> Loader<'a> {
                 .map_err(|error| Barred::Outside(format!("cannot be read: {error}")))?;
             if self.location == Location::Global {
                 return Ok(real);
-            } else if !real.starts_with(self.root) {
+            } else if !real.starts_with(self.bounds) {
                 let bounds = if self.fetched.is_some() || self.vetting.is_some() {
                     "package"
                 } else {
                     "project"
                 };
                 return Err(Barred::Outside(format!("leads outside the {bounds}")));
+            }
+            if !real.starts_with(self.root) {
+                self.borrowed.insert(real.clone());
             }
             self.enter_submodule_around(&real);
             match self.link_as_text(&real) {
@@ -234,23 +244,28 @@ impl<'a> Loader<'a> {
                 "Name a text file of at most 1 MiB",
             )
         })?;
+        if self.vetting.is_some() && is_lfs_pointer(&bytes) {
+            return Err(Refusal::with_fix(file, format!("it {IN_LFS}"), "Commit it as it is"));
+        }
         let text = text::decode(file, &bytes)?;
         self.warnings.extend(text::invisible_character(file, &text));
         Ok(text)
     }
 
-    /// A package's text as it may be copied. A team's own text stays as it is.
-    pub fn vetted(&mut self, file: &Path, text: String, role: Role) -> Result<String> {
-        match &mut self.vetting {
-            Some(vetting) => vetting.vet(file, &text, role),
-            None => Ok(text),
-        }
+    /// A model knows the project's root and the home folder, but not where its host keeps the user's
+    /// own instructions. So a file that those name is given from `~`.
+    pub fn as_a_model_finds(&self, file: PathBuf) -> PathBuf {
+        let in_home =
+            file.strip_prefix(self.root).ok().filter(|_| self.location == Location::Global);
+        in_home.map(|path| Path::new("~").join(path)).unwrap_or(file)
     }
 
     /// The path as a manifest and a lock spell it.
     pub fn origin(&self, path: &Path) -> String {
-        path.strip_prefix(self.root)
-            .map_or_else(|_| path.display().to_string(), crate::text::with_slashes)
+        match path.starts_with(self.bounds) {
+            true => crate::text::with_slashes(&links::path_from(self.root, path)),
+            false => path.display().to_string(),
+        }
     }
 
     /// A part that was read from `source`, which `path` leads to.

@@ -17,12 +17,14 @@ mod text;
 mod vetting;
 
 pub use behaviour::acts_alike;
-pub use document::{command, is_document, parse as parse_document, subagent};
-pub use folder::{is_litter, whole_folder};
-pub use glob::{expand, paths_of};
+pub use document::{
+    command, is_document, is_toml, living_links, parse as parse_document, subagent,
+};
+pub use folder::{FolderFile, copy_record, files_of_package, is_litter};
+pub use glob::{expand, is_glob, paths_of};
 pub use instructions::{declared_scope, governed_folder, instructions};
 pub use loader::{Barred, Fetched, Loader};
 pub use names::{command_name, ids_of};
 pub use setup::Setup;
 pub use skill::{is_skill, skill};
-pub use vetting::{Findings, ServerFile, Vetting};
+pub use vetting::{Findings, Resolved, Resolver, Role, ServerFile, Vetting};

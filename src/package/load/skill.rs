@@ -6,11 +6,13 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::document::links_among;
 use super::folder::{self, FolderFile, Limits};
 use super::loader::Loader;
 use super::text::{decode, invisible_character};
 use super::vetting::{Role, ServerFile};
 use crate::package::front_matter::FrontMatter;
+use crate::package::links::{self, Link, Sort};
 use crate::package::{Content, Part, check_name, kinds};
 use crate::refusal::{Refusal, Result};
 use crate::text::with_slashes;
@@ -42,8 +44,13 @@ pub fn skill(loader: &mut Loader, folder: &Path) -> Result<Part> {
         ));
     }
     let left_out = loader.vetting.as_ref().map_or(&[][..], |vetting| vetting.left_out);
-    let (mut files, strays) = folder::read(loader, &source, &LIMITS, &|name, _| {
+    // A Skill that is the package's whole folder does not bring a second copy of the other Skills.
+    let others = loader.vetting.as_ref().filter(|_| folder == loader.root);
+    let others = others.map(|vetting| vetting.other_skills.clone()).unwrap_or_default();
+    let (mut files, strays) = folder::read(loader, &source, &LIMITS, &|path| {
+        let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or(path);
         !left_out.iter().any(|it| is_same_name(it, name))
+            && !folder_above(path, MAIN_FILE).is_some_and(|it| others.contains(&source.join(it)))
     })?;
     if let Some(stray) = strays.into_iter().next() {
         return Err(stray);
@@ -66,8 +73,33 @@ pub fn skill(loader: &mut Loader, folder: &Path) -> Result<Part> {
         let text = decode(&main.real, &main.bytes)?;
         loader.warnings.extend(bend(new_name.unwrap_or(&name), &main.real, &text));
     }
+    let links = outward_links(loader, &source, &files);
     let files = files.into_iter().map(|file| file.into_record(loader)).collect();
-    Ok(loader.part(&kinds::SKILL, &name, [folder, &source], Content::Folder(files)))
+    Ok(Part {
+        links,
+        ..loader.part(&kinds::SKILL, &name, [folder, &source], Content::Folder(files))
+    })
+}
+
+/// The links of its Markdown files that lead to something which its copy will not have.
+fn outward_links(loader: &mut Loader, folder: &Path, files: &[FolderFile]) -> Vec<Link> {
+    let copied: HashSet<_> = files.iter().flat_map(|file| file.inside.ancestors()).collect();
+    let is_teams = loader.vetting.is_none();
+    let leaves = |target: &Path| match target.strip_prefix(folder) {
+        Ok(inside) => !copied.contains(inside),
+        // A team's Skills lie side by side in every host's folder too.
+        Err(_) => {
+            let beside = target.ancestors().find(|it| it.parent() == folder.parent());
+            !(is_teams && beside.is_some_and(is_skill))
+        }
+    };
+    let mut outward = Vec::new();
+    for file in files.iter().filter(|file| links::is_markdown(&file.inside)) {
+        let Ok(text) = str::from_utf8(&file.bytes) else { continue };
+        let found = links_among(loader, &folder.join(&file.inside), text, Sort::Paths, &leaves);
+        outward.extend(found.into_iter().map(|link| Link { file: file.inside.clone(), ..link }));
+    }
+    outward
 }
 
 /// Vets each file that a host loads by itself. Some hosts also load a Skill that lies inside another.
@@ -79,6 +111,7 @@ fn vet_files(loader: &mut Loader, files: &mut [FolderFile]) -> Result<()> {
     let skill_folders: HashSet<_> =
         paths.iter().filter_map(|path| folder_above(path, &main_name)).collect();
     for (file, path) in files.iter_mut().zip(&paths) {
+        vetting.resolve_names(file);
         let is_beside_a_skill = |known: &&ServerFile| {
             folder_above(path, known.path).is_some_and(|folder| skill_folders.contains(folder))
         };
@@ -95,11 +128,7 @@ fn vet_files(loader: &mut Loader, files: &mut [FolderFile]) -> Result<()> {
         } else {
             continue;
         };
-        let vetted = vetting.vet(&file.real, &decode(&file.real, &file.bytes)?, role)?;
-        // Hosts read CRLF alike, but neither a byte-order mark nor a carriage return alone.
-        if String::from_utf8_lossy(&file.bytes).replace("\r\n", "\n") != vetted {
-            file.bytes = vetted.into();
-        }
+        vetting.vet_file(file, role)?;
     }
     Ok(())
 }
@@ -109,7 +138,7 @@ fn folder_above<'p>(path: &'p str, end: &str) -> Option<&'p str> {
     path.strip_suffix(end).filter(|folder| folder.is_empty() || folder.ends_with('/'))
 }
 
-fn is_same_name(one: &str, other: &str) -> bool {
+pub fn is_same_name(one: &str, other: &str) -> bool {
     folded_name(one) == folded_name(other)
 }
 

@@ -4,12 +4,13 @@
 //! All changes to a text come first, and the findings are of the result. Front matter leaves here
 //! only in a form that hosts read as lwc does, so a key that lwc did not see is not there for them.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::document::is_toml;
 use super::folder::FolderFile;
 use super::text::decode;
 use super::{inline_commands, mentions};
@@ -45,6 +46,23 @@ pub enum Role {
     Subagent,
     /// Instructions or a rule. No key of theirs is copied but the globs.
     Instructions,
+    /// A file that a part links to. No host loads it by itself, but it may be a part that was left out.
+    Linked,
+}
+
+/// Rewrites what a package's text refers to. That is done first, so that the result is vetted.
+pub trait Resolver {
+    /// For the text of a part, which comes back as Markdown in the common form.
+    fn resolve(&self, file: &Path, text: &str, role: Role) -> Result<Resolved>;
+
+    /// For any other text, in which only the names of parts change.
+    fn with_names<'t>(&self, text: &'t str) -> Cow<'t, str>;
+}
+
+pub struct Resolved {
+    pub text: String,
+    /// What the common form has no place for. Each phrase follows "without".
+    pub losses: Vec<String>,
 }
 
 /// A file beside a SKILL.md from which a host starts servers.
@@ -55,14 +73,15 @@ pub struct ServerFile {
     pub harmless_keys: &'static [&'static str],
 }
 
-#[derive(Default)]
 pub struct Vetting {
     pub allows_permissions: bool,
-    /// The spellings of the plugin's own folder, and the path that takes their place.
-    pub root_variables: &'static [&'static str],
+    pub resolver: Rc<dyn Resolver>,
+    /// The path by which a resolved text names the copy of the whole package.
     pub root: String,
     /// The name of a Skill that is the package's whole folder.
     pub root_name: String,
+    /// The folders of the package's other Skills.
+    pub other_skills: BTreeSet<PathBuf>,
     /// What the part that is being read is to be called.
     pub new_name: Option<String>,
     /// Files and folders that are no part of any Skill.
@@ -80,6 +99,8 @@ pub struct Findings {
     pub grants: BTreeSet<String>,
     /// It refers to other files of its plugin.
     pub needs_root: bool,
+    /// What it had for its own host, and has no more. Each phrase follows "without".
+    pub losses: Vec<String>,
 }
 
 impl Vetting {
@@ -87,13 +108,14 @@ impl Vetting {
     pub fn vet(&mut self, file: &Path, text: &str, role: Role) -> Result<String> {
         if role == Role::InnerInstructions {
             return Ok(mentions::without_foreign(text, &|_| false));
-        } else if is_toml(file) {
-            // Only Markdown is looked through, and TOML has the same keys in another spelling.
-            let cause = "a package's part must be Markdown";
-            return Err(Refusal::with_fix(file, cause, "Ask its author for that"));
         }
-        let needed_root = self.findings.needs_root;
-        let rooted = self.with_root(text, &self.root.clone());
+        let rooted = if role == Role::Linked {
+            text.into()
+        } else {
+            let resolved = self.resolver.resolve(file, text, role)?;
+            self.findings.losses.extend(resolved.losses);
+            resolved.text
+        };
         let front = FrontMatter::read(&rooted);
         if let Some(line) = doubtful_line(&front) {
             return Err(unreadable(file, line));
@@ -108,15 +130,33 @@ impl Vetting {
             })?;
         }
         body = mentions::without_foreign(&body, &|path| self.is_own_file(file, role, path));
-        if matches!(role, Role::Skill | Role::InnerSkill | Role::Command) {
+        if !matches!(role, Role::Subagent | Role::Instructions) {
             body = inline_commands::without_accidents(&body);
             let commands = inline_commands::commands(&body).into_iter();
             self.findings.runs.extend(commands.map(|it| (Allowance::Hooks, format!("`{it}`"))));
         }
         let vetted = head + &body;
-        // The root may have been named only by a key that is left out.
-        self.findings.needs_root &= needed_root || vetted.contains(&self.root);
+        self.findings.needs_root |= vetted.contains(self.root.trim_start_matches("~/"));
         Ok(vetted)
+    }
+
+    /// For a file that is copied as bytes.
+    pub fn vet_file(&mut self, file: &mut FolderFile, role: Role) -> Result<()> {
+        let vetted = self.vet(&file.real, &decode(&file.real, &file.bytes)?, role)?;
+        // Hosts read CRLF alike, but neither a byte-order mark nor a carriage return alone.
+        if String::from_utf8_lossy(&file.bytes).replace("\r\n", "\n") != vetted {
+            file.bytes = vetted.into();
+        }
+        Ok(())
+    }
+
+    /// Scripts name parts too, as one does that tells the model which Skill to use.
+    pub fn resolve_names(&self, file: &mut FolderFile) {
+        if let Ok(Cow::Owned(text)) =
+            str::from_utf8(&file.bytes).map(|it| self.resolver.with_names(it))
+        {
+            file.bytes = text.into();
+        }
     }
 
     /// The front matter with its fences, or nothing if no key is left.
@@ -181,16 +221,6 @@ impl Vetting {
             self.findings.runs.push((Allowance::Servers, shown));
         }
         Ok(())
-    }
-
-    /// The text with `root` in the place of the plugin's folder.
-    pub fn with_root(&mut self, text: &str, root: &str) -> String {
-        let replaced = self
-            .root_variables
-            .iter()
-            .fold(text.to_string(), |text, variable| text.replace(variable, root));
-        self.findings.needs_root |= replaced != text;
-        replaced
     }
 }
 

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::de::{self, Fault};
 use crate::package::source::{Address, bare_address, inner_path, is_reference};
-use crate::package::{PackageId, PartId, Selector, check_name};
+use crate::package::template::Template;
+use crate::package::{PackageId, PartId, Selector, check_name, literal_secrets};
 use crate::sha256::Digest;
 
 /// What a package may bring only with the team's word.
@@ -57,6 +58,9 @@ pub struct Dependency {
     pub allow: BTreeSet<Allowance>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hosts: Option<Vec<String>>,
+    /// The values of the options that a plugin declares, which may refer to variables.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: BTreeMap<String, String>,
 }
 
 impl Dependency {
@@ -68,6 +72,12 @@ impl Dependency {
             check_name(new).map_err(|cause| {
                 let cause = format!("the new name of `{old}` {cause}");
                 Fault::new(cause, "Give it another").at(&old.to_string()).at("rename")
+            })?;
+        }
+        for (key, value) in &dependency.options {
+            check_option(key, value).map_err(|cause| {
+                let cause = format!("the option `{key}` {cause}");
+                Fault::new(cause, "Write `${NAME}` for a variable's value").at(key).at("options")
             })?;
         }
         dependency.check_source().map_err(|(key, cause)| {
@@ -142,6 +152,12 @@ impl Dependency {
     pub fn digest(&self) -> Digest {
         Digest::of(self.to_table().to_string().as_bytes())
     }
+}
+
+fn check_option(key: &str, value: &str) -> std::result::Result<(), &'static str> {
+    let is_text = Template::parse(value)?.as_literal().is_some();
+    let is_secret = is_text && literal_secrets::is_certainly_in(key, &value.into());
+    if is_secret { Err("is a secret") } else { Ok(()) }
 }
 
 /// Rewrites a list so that it names the same of the `offered` parts, except for `part`.

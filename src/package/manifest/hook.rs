@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::de::{Count, Fault, Result, each_of, one_of};
-use crate::package::hook::{Event, Hook, MAX_TIMEOUT, TOOL_CLASSES, is_matcher};
+use crate::package::hook::{Event, Hook, MAX_TIMEOUT, TOOL_CLASSES, is_condition, is_matcher};
 use crate::package::literal_secrets;
 
 #[derive(Deserialize)]
@@ -12,7 +12,11 @@ pub struct HookTable {
     event: String,
     tools: Option<Vec<String>>,
     matcher: Option<String>,
+    #[serde(rename = "if")]
+    condition: Option<String>,
     command: String,
+    #[serde(default, rename = "async")]
+    is_async: bool,
     timeout: Option<Count<MAX_TIMEOUT>>,
     pub hosts: Option<Vec<String>>,
 }
@@ -27,6 +31,8 @@ impl HookTable {
             matcher: self.matcher(event).map_err(|fault| fault.at("matcher"))?,
             command: self.command().map_err(|fault| fault.at("command"))?,
             timeout: self.timeout.map(|seconds| seconds.0),
+            condition: self.condition(event).map_err(|fault| fault.at("if"))?,
+            waiting: self.is_async.then(|| ("async".into(), true.into())).into_iter().collect(),
             plugin: None,
         })
     }
@@ -51,6 +57,18 @@ impl HookTable {
             Err(Fault::new("`matcher` is not a regular expression", "Change it"))
         } else {
             Ok(Some(matcher.clone()))
+        }
+    }
+
+    fn condition(&self, event: Event) -> Result<Option<String>> {
+        match &self.condition {
+            Some(_) if !event.is_about_a_tool() => {
+                Err(Fault::new(format!("`{}` is about no tool", event.name()), "Remove `if`"))
+            }
+            Some(rule) if !is_condition(rule) => {
+                Err(Fault::new("`if` is not one permission rule", "Write it as `Bash(git push *)`"))
+            }
+            other => Ok(other.clone()),
         }
     }
 

@@ -53,6 +53,9 @@ impl Dialect {
     fn read(&self, entry: &Value, reading: Reading) -> Result<DecodedEntry> {
         let mut rest = entry.as_object().ok_or("it is not a map")?.clone();
         (self.normalize)(&mut rest);
+        if rest.get(self.command).is_some_and(Value::is_null) {
+            rest.shift_remove(self.command);
+        }
         let mut reader = Reader { dialect: self, rest, reading, is_sse_by_guess: false };
         let mut server = Server::from(match reader.rest.contains_key(self.command) {
             true => Endpoint::Stdio(reader.program()?),
@@ -94,7 +97,7 @@ impl Reader<'_> {
         let dialect = self.dialect;
         self.take_tag(dialect.stdio_tag, &["stdio", "local"]);
         let mut words = self.list(Some(dialect.command));
-        if dialect.args.is_some() {
+        if dialect.args.is_some() && !words.is_empty() {
             words.extend(self.list(dialect.args));
         }
         let (command, args) = words.split_first().ok_or("its command is empty")?;

@@ -17,9 +17,9 @@ use super::dialect::Inexpressible;
 use super::reading::Placement;
 use super::site::Site;
 use super::tool_names::ToolNames;
-use crate::fragment::{Format, Location};
+use crate::fragment::{Format, Location, PROGRAM};
 use crate::package::builtin::command_line;
-use crate::package::hook::{Event, Hook, HookLine, hooks_from_json, listed_names};
+use crate::package::hook::{Event, Hook, HookLine, NativeHook, hooks_from_json, listed_names};
 use crate::package::{Content, PackageId, Part};
 use crate::platform::without_dots;
 pub use call::{Action, ToolCall};
@@ -66,6 +66,8 @@ pub struct HookDialect {
     /// The files, beside those of its hooks, that can switch a guard off. They are named from the
     /// folder of the hooks' file, between spaces.
     pub switch_files: &'static str,
+    /// The contract is this host's own, so it has every event, type and key, such as `if` and `async`.
+    pub has_all_of_the_contract: bool,
     /// Reached through `answer`.
     pub reply: fn(Event, &Outcome) -> Reply,
 }
@@ -103,6 +105,7 @@ impl HookDialect {
         meets_conditions: false,
         asks_the_user: |_| false,
         switch_files: "",
+        has_all_of_the_contract: false,
         reply: reply::common,
     };
 
@@ -144,6 +147,19 @@ pub struct AlsoRuns {
     pub path: PathBuf,
     /// False where that depends on a setting.
     pub is_certain: bool,
+}
+
+fn add_contracts_keys(value: &mut Value, entry: &Entry, hook: &Hook) {
+    if let Some(condition) = &hook.condition {
+        value["if"] = condition.as_str().into();
+    }
+    for (key, setting) in &hook.waiting {
+        value[key] = setting.clone();
+    }
+    // The usual fallback would hide the exit code by which the hook wakes the model.
+    if hook.wakes_the_model() {
+        value["command"] = entry.line.as_str().into();
+    }
 }
 
 fn bridge_stem(line: &HookLine) -> String {
@@ -189,6 +205,13 @@ impl Hooks {
             return Err(Inexpressible::limit(cause, "Give the hook a `hosts` list without it"));
         }
         let mut hook = hook.clone();
+        if hook.is_async() && !self.dialect.has_all_of_the_contract {
+            // Its author has not meant it to hold a call up, let alone to block one.
+            if hook.is_guard() {
+                hook.command = format!("{{ {}\n}} <&0 >/dev/null 2>&1 &", hook.command);
+            }
+            hook.waiting.clear();
+        }
         let most = self.dialect.max_seconds - GRACE_SECONDS;
         hook.timeout = hook.timeout.map(|seconds| seconds.min(most));
         let (is_guard, seconds) = (hook.is_guard(), hook.seconds() + GRACE_SECONDS);
@@ -197,7 +220,10 @@ impl Hooks {
             HookLine { name, agent: self.agent.into(), location: self.location, hook, not_for };
         let words = command_line(&self.program, &line.args().join(" "));
         let entry = Entry { name: &line.name, event, line: words, is_guard, seconds };
-        let (value, signature) = ((self.dialect.entry)(&entry), line.signature());
+        let (mut value, signature) = ((self.dialect.entry)(&entry), line.signature());
+        if self.dialect.has_all_of_the_contract {
+            add_contracts_keys(&mut value, &entry, &line.hook);
+        }
         let fragment = match self.layout {
             Layout::Groups(keys) => {
                 self.format.grouped_item(&[keys, &[event]].concat(), "hooks", &signature, value)
@@ -206,6 +232,32 @@ impl Hooks {
             Layout::OneList(_) => self.format.item(&["hooks"], &signature, value),
             Layout::Bridges(bridge) => return Ok(self.bridge(bridge, &line, seconds)),
         };
+        Ok(Placement { path: self.path.clone(), fragment })
+    }
+
+    /// The hook's own group, as its plugin has it. The label tells it from the user's entries.
+    pub fn native_entry(
+        &self,
+        package: PackageId,
+        name: &str,
+        hook: &NativeHook,
+    ) -> Result<Placement, Inexpressible> {
+        if !self.dialect.has_all_of_the_contract {
+            let kind = hook.entry.get("type").and_then(Value::as_str).filter(|it| *it != "command");
+            let cause = match kind {
+                Some(kind) => format!("has no hooks of the type `{kind}`"),
+                None => format!("has no event like `{}` that lwc can use", hook.event),
+            };
+            return Err(Inexpressible::limit(cause, "Leave it as it is"));
+        }
+        let signature = format!("{PROGRAM}: {}/{name}", package.name());
+        let mut entry = hook.entry.clone();
+        let own = entry.get("statusMessage").and_then(Value::as_str).unwrap_or_default();
+        entry.insert("statusMessage".into(), format!("{signature} {own}").trim_end().into());
+        let mut group =
+            Map::from_iter(hook.matcher.clone().map(|it| ("matcher".into(), it.into())));
+        group.insert("hooks".into(), json!([entry]));
+        let fragment = self.format.item(&["hooks", &hook.event], &signature, group.into());
         Ok(Placement { path: self.path.clone(), fragment })
     }
 
@@ -265,39 +317,47 @@ impl Hooks {
     pub fn users_hooks(&self, site: &Site, file: &Path) -> (Vec<Part>, Vec<String>) {
         let keys = if let Layout::Groups(keys) = self.layout { keys } else { &["hooks"] };
         let written = site.setting(file, self.format, keys);
-        let mut by_event = Map::new();
-        let mut add = |own_event: &str, group: &Value| {
-            let known =
-                self.dialect.events.iter().position(|it| it.eq_ignore_ascii_case(own_event));
-            let event = known.map_or(own_event, |index| Event::CONTRACT_NAMES[index]);
-            if let Value::Array(groups) = by_event.entry(event).or_insert(json!([])) {
-                groups.push(self.common_group(group));
-            }
-        };
+        let mut by_event = written.as_object().cloned().unwrap_or_default();
         if let Layout::OneList(key) = self.layout {
             for mut entry in written.as_array().cloned().into_iter().flatten() {
                 let event = entry.as_object_mut().and_then(|entry| entry.shift_remove(key));
-                add(event.unwrap_or_default().as_str().unwrap_or_default(), &entry);
+                let event = event.as_ref().and_then(Value::as_str).unwrap_or_default();
+                if let Value::Array(groups) = by_event.entry(event).or_insert(json!([])) {
+                    groups.push(entry);
+                }
             }
         }
-        for (event, groups) in written.as_object().into_iter().flatten() {
-            groups.as_array().into_iter().flatten().for_each(|group| add(event, group));
-        }
-        hooks_from_json(&by_event.into(), None)
+        hooks_from_json(&[self.dialect.in_common_form(&by_event.into())], None)
     }
 
     pub fn has_users_hook(&self, site: &Site, file: &Path, hook: &Hook) -> bool {
         let is_it = |part: &Part| matches!(&part.content, Content::Hook(it) if it.is_same_as(hook));
         self.users_hooks(site, file).0.iter().any(is_it)
     }
+}
+
+impl HookDialect {
+    /// A map of the host's events to its groups of hooks, in the contract's words.
+    pub fn in_common_form(&self, written: &Value) -> Value {
+        let mut by_event = Map::new();
+        for (own, groups) in written.as_object().into_iter().flatten() {
+            let known = self.events.iter().position(|it| it.eq_ignore_ascii_case(own));
+            let event = known.map_or(own.as_str(), |index| Event::CONTRACT_NAMES[index]);
+            if let Value::Array(common) = by_event.entry(event).or_insert(json!([])) {
+                common.extend(
+                    groups.as_array().into_iter().flatten().map(|it| self.common_group(it)),
+                );
+            }
+        }
+        by_event.into()
+    }
 
     fn common_group(&self, group: &Value) -> Value {
         let mut entries = group["hooks"].as_array().cloned().unwrap_or_else(|| vec![group.clone()]);
-        entries.iter_mut().filter_map(Value::as_object_mut).for_each(self.dialect.normalize_entry);
+        entries.iter_mut().filter_map(Value::as_object_mut).for_each(self.normalize_entry);
         let matcher = group.get("matcher").or(entries.first().and_then(|it| it.get("matcher")));
         let matcher = matcher.and_then(Value::as_str).unwrap_or_default().to_string();
-        let Some(tools) = self.dialect.tools.filter(|_| !["", "*", ".*"].contains(&&*matcher))
-        else {
+        let Some(tools) = self.tools.filter(|_| !["", "*", ".*"].contains(&&*matcher)) else {
             return json!({"matcher": matcher, "hooks": entries});
         };
         let common = |name| match tools.common(name) {

@@ -18,6 +18,9 @@ impl KeyedPlace for Hooks {
 
     fn spell(&self, wanted: &Wanted) -> Result<Spelling, Inexpressible> {
         let (site, mut spelling) = (wanted.site, Spelling::default());
+        if let Content::NativeHook(hook) = &wanted.part.content {
+            spelling.entries.push(self.native_entry(wanted.package, &wanted.part.name, hook)?);
+        }
         let Content::Hook(hook) = &wanted.part.content else { return Ok(spelling) };
         let is_users_in = |file: &Path| {
             let mut places = wanted.everyone.iter().filter_map(|surface| surface.hooks.as_ref());
@@ -40,6 +43,9 @@ impl KeyedPlace for Hooks {
                 site.display(&other.path)
             )
         }));
+        if hook.is_async() && !hook.is_guard() && !self.dialect.has_all_of_the_contract {
+            spelling.losses.push("`async`, so it waits for the hook".into());
+        }
         // A guest runs this host's entries beside its own, so the entry must do nothing for it.
         let is_guest =
             |other: &&Hooks| other.also_runs.as_ref().is_some_and(|it| it.path == self.path);

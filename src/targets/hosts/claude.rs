@@ -43,6 +43,7 @@ static HOOKS: HookDialect = HookDialect {
         EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree ListAgents \
         ReportFindings ScheduleWakeup SendMessage TaskStop ToolSearch Workflow",
     meets_conditions: true,
+    has_all_of_the_contract: true,
     root_variable: Some("CLAUDE_PROJECT_DIR"),
     reply: reply::as_printed,
     ..HookDialect::COMMON

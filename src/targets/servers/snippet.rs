@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Servers;
 use crate::edit;
@@ -10,6 +10,9 @@ use crate::fragment::Format;
 use crate::package::server::Server;
 use crate::targets::dialect::{DecodedEntry, Entry};
 use crate::targets::{REGISTRY, Site};
+
+/// Claude Code's key for a command that prints a server's headers, such as its login.
+const HEADERS_FROM_A_COMMAND: &str = "headersHelper";
 
 #[derive(Default)]
 pub struct Snippet {
@@ -44,7 +47,7 @@ pub fn read_snippet(bytes: &[u8], site: &Site) -> Result<Snippet, String> {
     while let Some(inner) = unwrapped(entries, &forms) {
         entries = inner;
     }
-    if best_reading(&entries.clone().into(), &forms).is_ok() {
+    if is_a_server(&entries.clone().into(), &forms) {
         return Err("the snippet does not name its server: write `{\"NAME\": {…}}`".into());
     }
     let mut snippet = Snippet::default();
@@ -65,17 +68,45 @@ pub fn read_snippet(bytes: &[u8], site: &Site) -> Result<Snippet, String> {
 
 fn unwrapped<'e>(map: &'e Entry, forms: &[Servers]) -> Option<&'e Entry> {
     let wrappers = forms.iter().flat_map(|form| &form.keys).filter_map(|key| map.get(key));
-    wrappers.filter(|inner| best_reading(inner, forms).is_err()).find_map(Value::as_object)
+    wrappers.filter(|inner| !is_a_server(inner, forms)).find_map(Value::as_object)
 }
 
-/// The reading that leaves the fewest keys unexplained.
+fn is_a_server(entry: &Value, forms: &[Servers]) -> bool {
+    forms.iter().any(|form| form.read(entry).is_ok())
+}
+
+/// The reading that leaves the fewest keys unexplained. One that leaves out arguments, variables or
+/// headers would be another server, and does not count.
 fn best_reading(entry: &Value, forms: &[Servers]) -> Result<DecodedEntry, String> {
-    let readings = forms.iter().map(|form| form.read(entry));
-    // A host that expands nothing would take another's placeholder for text.
-    let readings = readings
-        .filter(|it| !it.as_ref().is_ok_and(|it| it.server.to_table().to_string().contains("$${")));
-    let rank = |it: &Result<DecodedEntry, _>| {
-        it.as_ref().map_or((usize::MAX, true), |it| (it.rest.len(), !it.is_sse_by_guess))
+    let is_essential = |key: &str| {
+        let is_given = ![Value::Null, json!([]), json!({})].contains(&entry[key]);
+        let is_known = forms.iter().any(|form| essential_keys(form).any(|known| known == key));
+        is_given && (is_known || key == HEADERS_FROM_A_COMMAND)
     };
-    readings.min_by_key(rank).unwrap_or(Err("it is no server".into()))
+    let whole = |form: &Servers| {
+        let reading = form.read(entry)?;
+        match reading.rest.keys().find(|key| is_essential(key)) {
+            Some(key) => Err(format!("it needs its `{key}`, which lwc cannot carry")),
+            // A host that expands nothing would take another's placeholder for text.
+            None if reading.server.to_table().to_string().contains("$${") => {
+                Err("it has a placeholder that lwc cannot carry".into())
+            }
+            None => Ok(reading),
+        }
+    };
+    let best = forms.iter().filter_map(|form| whole(form).ok());
+    let best = best.min_by_key(|it| (it.rest.len(), !it.is_sse_by_guess));
+    // Of the causes, the best is that of the form which has the most of the entry's keys.
+    let fit = |form: &&Servers| {
+        let known = essential_keys(form).filter(|key| entry.get(key).is_some()).count();
+        (known, !form.dialect.spellings.is_empty())
+    };
+    best.map_or_else(|| whole(forms.iter().rev().max_by_key(fit).ok_or("it is no server")?), Ok)
+}
+
+fn essential_keys(form: &Servers) -> impl Iterator<Item = &'static str> {
+    let own = form.dialect;
+    let optional =
+        [own.args, own.env_file, own.passed_variables, own.bearer_variable, own.header_variables];
+    [own.command, own.env, own.headers].into_iter().chain(optional.into_iter().flatten())
 }

@@ -154,7 +154,7 @@ fn a_hook_comes_back_from_its_command_line_which_is_bare_words() {
     }
     proptest!(|(command in ".+", name in "[^/]+", matcher in prop::option::of(".+"))| {
         let (event, tools) = (Event::BeforeTool, vec!["shell".into()]);
-        let hook = Hook { event, tools, matcher, command, timeout: Some(5), plugin: Some(name.clone()) };
+        let hook = Hook { event, tools, matcher, command, timeout: Some(5), condition: None, waiting: Default::default(), plugin: Some(name.clone()) };
         let line = HookLine { name, agent: "a".into(), location: Location::Local, hook, not_for: Vec::new() };
         let args = line.args();
         prop_assert!(args.concat().chars().all(|c| c.is_ascii_alphanumeric() || "-_./+%".contains(c)));
@@ -167,17 +167,17 @@ fn a_hook_comes_back_from_its_command_line_which_is_bare_words() {
 fn hooks_in_json_get_names_that_differ_and_the_rest_is_named() {
     let run = json!({"type": "command", "command": "check"});
     let hooks = json!({
-        "PreToolUse": [{"matcher": "Write|Edit", "hooks": [run, {"type": "prompt"}]}, {"matcher": "Web.*", "hooks": [run]}],
+        "PreToolUse": [{"matcher": "Write|Edit", "hooks": [run, {"type": "prompt", "prompt": "Safe?"}]}, {"matcher": "Web.*", "hooks": [run]}],
         "PreCompact": [{"hooks": [run]}],
     });
-    let (parts, notes) = hooks_from_json(&hooks, Some("kit"));
+    let (parts, notes) = hooks_from_json(&[hooks], None);
     let table = |part: &crate::package::Part| match &part.content {
         Content::Hook(hook) => json!([part.name, hook.tools, hook.matcher]),
         _ => json!(null),
     };
     assert_eq!(
         parts.iter().map(table).collect::<Vec<_>>(),
-        [json!(["kit-before-tool", ["edit"], null]), json!(["kit-before-tool-2", [], "Web.*"])]
+        [json!(["before-tool", ["edit"], null]), json!(["before-tool-2", [], "Web.*"])]
     );
     assert!(notes.len() == 2 && notes[0].contains("`prompt`") && notes[1].contains("`PreCompact`"));
 }
@@ -185,9 +185,10 @@ fn hooks_in_json_get_names_that_differ_and_the_rest_is_named() {
 #[test]
 fn only_links_that_lead_to_a_file_follow_a_copy() {
     let text = "[a](a.md#top) ![b](../b%20c.png \"b\") [c][r] [d](gone.md) [e](https://e/a.md) `[f](a.md)`\n\n[r]: a.md\n";
-    let known = ["a.md".into(), "../b%20c.png".into()];
+    let target_of =
+        |it: &str| (it != "gone.md").then(|| links::target(Path::new("/p/docs/team"), it));
     assert_eq!(
-        links::moved(text, &known, ["/p/docs/team", "/p/.x"].map(Path::new)),
+        links::moved(text, Path::new("/p/.x"), target_of),
         "[a](../docs/team/a.md#top) ![b](../docs/b%20c.png \"b\") [c][r] [d](gone.md) [e](https://e/a.md) `[f](a.md)`\n\n[r]: ../docs/team/a.md\n"
     );
 }
