@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::package_kit::Author;
 use crate::sandbox::Sandbox;
 use crate::team_kit::{LOCK, MANIFEST};
 
@@ -23,6 +24,9 @@ struct Machine {
     /// What the user had before the install, and must have after an uninstall.
     original: Files,
     files: Files,
+    /// The repository `acme/kit`, for a machine whose lock pins it.
+    #[serde(default)]
+    published: Files,
     /// Long texts that stand in several of the files, by the name that stands for each there.
     #[serde(default)]
     texts: BTreeMap<String, String>,
@@ -76,6 +80,10 @@ impl Machine {
             let outcome = sandbox.run(&format!("agent uninstall all --location {location}")).ok();
             assert!(!outcome.stderr.contains("corrupt"));
         }
+        if !self.published.is_empty() {
+            // The pin stays with the manifest.
+            fs::remove_file(sandbox.path(LOCK)).unwrap();
+        }
         assert_eq!(sandbox.tree(), self.lay_out(&self.original).tree());
     }
 }
@@ -96,6 +104,11 @@ fn load<T: DeserializeOwned>(fixture: &Path) -> T {
 fn releases() -> impl Iterator<Item = (Machine, Vec<Call>)> {
     let folders = fixtures("releases").into_iter();
     folders.map(|folder| (load(&folder.join("machine.json")), load(&folder.join("calls.json"))))
+}
+
+fn machine_with_lock(version: &str) -> Machine {
+    let has_it = |it: &Machine| it.files.get(LOCK).is_some_and(|lock| lock.contains(version));
+    releases().map(|(machine, _)| machine).find(has_it).unwrap()
 }
 
 /// Every field in a value, both as `.targets[].id` and as `.targets[].id:string`.
@@ -195,7 +208,7 @@ fn a_refreshed_project_runs_the_hooks_by_their_released_command_lines() {
 
 #[test]
 fn a_lock_of_version_1_passes_the_check_and_the_first_command_that_writes_migrates_it() {
-    let (machine, _) = releases().find(|(machine, _)| machine.files.contains_key(LOCK)).unwrap();
+    let machine = machine_with_lock("version 1");
     let fresh = machine.lay_out(&machine.original);
     fresh.local("sync");
     for (keeps_receipts, command) in [(true, "sync"), (false, "sync"), (false, "refresh")] {
@@ -223,7 +236,7 @@ fn a_lock_of_version_1_passes_the_check_and_the_first_command_that_writes_migrat
 
 #[test]
 fn a_lock_of_version_1_does_not_pass_once_a_source_has_changed() {
-    let (machine, _) = releases().find(|(machine, _)| machine.files.contains_key(LOCK)).unwrap();
+    let machine = machine_with_lock("version 1");
     for (file, old, new) in [
         ("project/tools/deploy/bin/run.js", "\\\\", "\\"),
         (MANIFEST, "env = { DB_TOKEN = \"${DB_TOKEN}\" }", ""),
@@ -233,5 +246,38 @@ fn a_lock_of_version_1_does_not_pass_once_a_source_has_changed() {
         sandbox.edit(file, old, new);
         sandbox.run("agent sync --check").exits(1);
         sandbox.local("sync");
+    }
+}
+
+#[test]
+fn a_pin_of_release_0_2_syncs_with_no_question_and_what_it_left_out_stays_out() {
+    let machine = machine_with_lock("version 2");
+    let mut author = Author::new("kit");
+    for name in ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"] {
+        // With the same date the commit has the same id.
+        author.machine.variables.insert(name, "2026-01-01T00:00:00Z".into());
+    }
+    machine.published.iter().for_each(|(path, text)| author.write(path, text));
+    let commit = author.publish();
+    author.release(&[("skills/review/SKILL.md", "---\ndescription: Moved on.\n---\n")]);
+    for keeps_receipts in [true, false] {
+        let sandbox = machine.lay_out(&machine.files);
+        if !keeps_receipts {
+            sandbox.forget_state();
+        }
+        sandbox.link("bin/git", which::which("git").unwrap());
+        sandbox.git("init -q");
+        author.known_to(&sandbox);
+        sandbox.local("sync");
+        sandbox.local("sync --locked");
+        assert!(sandbox.read(LOCK).contains(&commit) && sandbox.backups().is_empty());
+        for line in ["sync", "update --yes"] {
+            sandbox.local(line);
+            let is_command = |path: &PathBuf| path.starts_with("project/.claude/commands");
+            let commands: Vec<_> = sandbox.project().into_keys().filter(is_command).collect();
+            assert!(commands.iter().any(|path| path.ends_with("seed.md")), "{commands:?}");
+            assert!(!commands.iter().any(|path| path.ends_with("reset.md")), "{commands:?}");
+            assert!(sandbox.read("project/.claude/settings.json").contains("guard.sh"));
+        }
     }
 }

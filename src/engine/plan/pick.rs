@@ -1,7 +1,9 @@
 //! Picks the fewest files that give one text to each of several readers, once. Files are numbers
 //! here, and nothing is read or written.
 
-/// Files that several readers know of are tried in every combination, up to this many.
+/// Files that several readers know of are tried in every combination, up to this many. Of more,
+/// those with the fewest readers are picked one reader at a time. That still reaches every reader,
+/// and can cost a copy too many, of which `install` warns where a host would read both.
 const MAX_SHARED: usize = 12;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -76,7 +78,11 @@ fn shared_files(readers: &[Reader], files: &[FileFacts]) -> Vec<usize> {
     }
     let is_shared =
         |file: &usize| is_usable[*file] && known_to[*file].len() > 1 && !files[*file].has_text;
-    (0..files.len()).filter(is_shared).take(MAX_SHARED).collect()
+    let mut shared: Vec<_> = (0..files.len()).filter(is_shared).collect();
+    shared.sort_by_key(|file| std::cmp::Reverse(known_to[*file].len()));
+    shared.truncate(MAX_SHARED);
+    shared.sort();
+    shared
 }
 
 struct Trial<'a> {
@@ -159,4 +165,14 @@ impl Trial<'_> {
         }
         Some(cost)
     }
+}
+
+#[test]
+fn with_more_shared_files_than_are_tried_the_one_that_all_read_still_wins() {
+    let way = |file| Way { file, hidden_by: Vec::new(), is_reliable: true, needs_more: false };
+    let common = MAX_SHARED + 1;
+    let reader = |number| Reader { ways: vec![way(number / 2), way(common)], keeps_one: false };
+    let readers: Vec<_> = (0..2 * common).map(reader).collect();
+    let ranks = pick(&readers, &vec![FileFacts::default(); common + 1]);
+    assert_eq!(ranks, vec![Some(1); readers.len()]);
 }
