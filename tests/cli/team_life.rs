@@ -355,3 +355,18 @@ fn a_sync_ends_as_a_fresh_one_after_lwc_or_a_host_has_left() {
         assert_eq!(team.project(), fresh.project());
     }
 }
+
+#[test]
+fn a_clones_check_passes_whether_or_not_a_links_target_was_committed() {
+    let team = Sandbox::with_git();
+    team.write(MANIFEST, "hosts = ['claude']\ninstructions = ['docs/rules.md']\n");
+    team.write("project/docs/rules.md", "[a](notes.md), [b](own.md), [c](src/a.rs), [d](url)\n");
+    team.write("project/.gitignore", "own.md\n");
+    for file in ["docs/notes.md", "docs/own.md", "src/a.rs"] {
+        team.write(format!("project/{file}"), "");
+    }
+    team.local("sync");
+    assert!(team.holds("[a](docs/notes.md), [b](docs/own.md), [c](src/a.rs), [d](url)"));
+    fs::remove_file(team.path("project/docs/notes.md")).unwrap();
+    team.clone_with("").local("sync --check");
+}

@@ -150,7 +150,8 @@ pub fn part(
     Ok(Part { links, ..loader.part(kind, name, [path, source], Content::Document(document)) })
 }
 
-/// A link that leads nowhere from its source may be meant from the root, and stays as it is.
+/// A link that leads to a file only from the root stays as it is, and so does one such as `(url)`
+/// that names no file.
 pub fn living_links(loader: &mut Loader, source: &Path, text: &str, sort: Sort) -> Vec<Link> {
     links_among(loader, source, text, sort, &|_| true)
 }
@@ -182,7 +183,13 @@ pub fn links_among(
 
 fn linked_file(loader: &mut Loader, source: &Path, destination: &str) -> Option<PathBuf> {
     let target = links::target(source.parent()?, destination);
-    if loader.vetting.is_none() || target.starts_with(loader.root) {
+    if loader.vetting.is_none() {
+        // A file may exist on one machine and not be committed, and every clone must get one copy.
+        let is_meant_from_source = target.extension().is_some()
+            && target.starts_with(loader.root)
+            && loader.admit(&links::target(loader.root, destination)).is_err();
+        return (is_meant_from_source || loader.admit(&target).is_ok()).then_some(target);
+    } else if target.starts_with(loader.root) {
         return loader.admit(&target).is_ok().then_some(target);
     }
     // Perhaps only the package's folder was fetched, so nothing tells whether the file exists.
