@@ -270,7 +270,9 @@ fn a_pin_of_release_0_2_syncs_with_no_question_and_what_it_left_out_stays_out() 
         author.known_to(&sandbox);
         sandbox.local("sync");
         sandbox.local("sync --locked");
-        assert!(sandbox.read(LOCK).contains(&commit) && sandbox.backups().is_empty());
+        assert!(sandbox.read(LOCK).contains(&commit));
+        // The command moves to its folder, and without receipts only the lock vouches for its old copies.
+        assert_eq!(sandbox.backups().is_empty(), keeps_receipts);
         for line in ["sync", "update --yes"] {
             sandbox.local(line);
             let is_command = |path: &PathBuf| path.starts_with("project/.claude/commands");
