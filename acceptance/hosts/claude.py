@@ -10,7 +10,7 @@ from ..dialects.messages import Messages
 from ..host import USERS_RULE
 from ..machine import Machine
 from ..model import Call
-from ..scenarios import HostWithScenarios, Scenario
+from ..scenarios import HostWithScenarios, Scenario, plugin
 from ..trial import SURFACES, Trial
 
 
@@ -83,7 +83,10 @@ class Claude(HostWithScenarios):
         return ["claude", "mcp", "add", "--scope", scope, name, "--", "cat"]
 
     def own_scenarios(self) -> Mapping[str, Scenario]:
-        return {"permission": _call_is_denied_without_the_permission}
+        return {
+            "permission": _call_is_denied_without_the_permission,
+            "plugin": plugin.is_the_same_through_lwc,
+        }
 
 
 def _call_is_denied_without_the_permission(trial: Trial) -> str:

@@ -82,6 +82,11 @@ impl Engine<'_> {
         self.with_supply(location, &[], |supply| supply.choices(source))
     }
 
+    /// The tag of a later version, for a package that is pinned to a version's tag.
+    pub fn newer_tag(&self, location: Location, dependency: &Dependency) -> Result<Option<String>> {
+        self.with_supply(location, &[], |supply| supply.newer_tag(dependency))
+    }
+
     pub fn listed_parts<'m>(
         &self,
         location: Location,

@@ -1,5 +1,6 @@
 //! A package and its parts.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -38,6 +39,8 @@ pub struct Package {
     pub unavailable: Option<Refusal>,
     /// All its parts before any `rename`, also those that are not taken or not allowed.
     pub offered: Vec<PartId>,
+    /// The keys of the options that it declares, each with whether its value is a secret.
+    pub options: BTreeMap<String, bool>,
     /// What it runs or grants by the manifest's `allow`.
     pub allowed: Vec<Allowed>,
     /// Its pin has moved, and something that the team had agreed to is gone, perhaps a guard.

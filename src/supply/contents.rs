@@ -87,7 +87,12 @@ impl<'c, 'a> Contents<'c, 'a> {
             server_files: SKILL_SERVER_FILES,
             findings: Findings::default(),
         });
-        let package = Package { hosts: dependency.hosts.clone(), ..Package::new(id, Vec::new()) };
+        let declared = layout.options.as_object().into_iter().flatten();
+        let package = Package {
+            hosts: dependency.hosts.clone(),
+            options: declared.map(|(key, it)| (key.clone(), it["sensitive"] == true)).collect(),
+            ..Package::new(id, Vec::new())
+        };
         let mut contents = Self {
             loader,
             site,

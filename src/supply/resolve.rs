@@ -14,6 +14,7 @@ use super::nesting::{MAX_DEPTH, is_new, narrowed};
 use super::notes::in_package;
 use super::pins::{pin_for, weigh_consent};
 use super::supplier::Supplier;
+use super::versions;
 use crate::fragment::Location;
 use crate::git::Repository;
 use crate::package::load::Loader;
@@ -178,6 +179,17 @@ impl Supply<'_, '_> {
         let is_plain =
             dependency.plugin.is_none() && marketplace::is_one_package(&loader, &entries);
         Ok(if is_plain { Vec::new() } else { entries })
+    }
+
+    /// For a package whose `ref` is a version's tag: the tag of the newest version, if that is later.
+    pub fn newer_tag(&self, dependency: &Dependency) -> Result<Option<String>> {
+        match (&dependency.git, &dependency.reference) {
+            (Some(git), Some(current)) if versions::is_version(current) => {
+                let tags = self.supplier.tags(&self.address(git, &Pending::top(dependency))?)?;
+                Ok(versions::newer_than(current, &tags))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// `None` where the package had no pin, or its earlier commit is not to be had.

@@ -6,12 +6,10 @@ use std::rc::Rc;
 
 use super::cache::{Cache, Wanted};
 use super::cached::Cached;
-use super::versions;
 use crate::environment::Environment;
 use crate::git::is_commit_id;
 use crate::package::PackageId;
 use crate::package::manifest::Dependency;
-use crate::package::source::Address;
 use crate::refusal::{Refusal, Result};
 
 /// Where a command may look for a package's files.
@@ -103,16 +101,8 @@ impl<'a> Supplier<'a> {
         Ok(cached)
     }
 
-    /// For a package whose `ref` is a version's tag: the tag of the newest version, if that is later.
-    pub fn newer_tag(&self, source: &Dependency) -> Result<Option<String>> {
-        let (Some(url), Some(current)) = (&source.git, &source.reference) else { return Ok(None) };
-        // A path would need the checks that `resolve` makes of a folder of this machine.
-        if !versions::is_version(current) || Address::of(url) != Ok(Address::Server) {
-            return Ok(None);
-        }
-        let mut tags = self.tags.borrow_mut();
-        let tags = tags.entry(url.clone()).or_insert_with(|| self.cache.tags(url));
-        Ok(versions::newer_than(current, tags.as_ref().map_err(Refusal::clone)?))
+    pub(super) fn tags(&self, url: &str) -> Result<Vec<String>> {
+        self.tags.borrow_mut().entry(url.into()).or_insert_with(|| self.cache.tags(url)).clone()
     }
 
     /// A change of the lock is easy to miss in a review, so it may not bring in a stranger's commit.

@@ -102,6 +102,18 @@ fn arguments_and_options_reach_the_script_as_they_are() {
 }
 
 #[test]
+fn the_root_is_filled_in_between_single_quotes_too() {
+    let (team, _) = with_hook(
+        "PostToolUse",
+        "",
+        json!({"command": "'${CLAUDE_PLUGIN_ROOT}/log.sh' \"it's\""}),
+        "--option tone=${TONE:-low}",
+    );
+    fire(&team, &entry(&team, CLAUDE, "PostToolUse"), "x", json!({})).ok();
+    assert_eq!(team.read("project/log"), "[it's][low]");
+}
+
+#[test]
 fn an_async_guard_blocks_nothing_on_any_host() {
     let (team, _) = with_hook("PreToolUse", "", json!({"command": "exit 2", "async": true}), "");
     assert_eq!(entry(&team, CLAUDE, "PreToolUse")["async"], true);

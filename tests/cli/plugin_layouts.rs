@@ -227,6 +227,20 @@ fn a_link_to_elsewhere_in_the_marketplace_is_followed_and_is_part_of_the_consent
 }
 
 #[test]
+fn a_renamed_plugin_is_still_found_and_an_archive_is_refused_as_one() {
+    let archive =
+        json!({"name": "z", "source": {"source": "archive", "url": "https://example.com/z.zip"}});
+    let listed = json!({"renames": {"old": "older", "older": "p"}, "plugins": [{"name": "p", "source": "./p"}, archive]});
+    let files = [(MARKETPLACE, &listed.to_string()[..]), ("p/skills/x/SKILL.md", SKILL.1)];
+    let author = Author::new("p");
+    author.release(&files);
+    let team = team_with(&[&author]);
+    team.local("add acme/p --host claude --plugin old");
+    assert_eq!(team.skills(), ["x"]);
+    team.assert_refused("add acme/p --plugin z", "is an archive");
+}
+
+#[test]
 fn pointer_of_git_lfs() {
     let pointer = format!(
         "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 9\n",

@@ -143,6 +143,47 @@ fn the_skills_folder_is_filled_in_where_a_host_does_not_do_that() {
     team.assert_a_clone_can_check_and_remove("a.sh");
 }
 
+fn with_options() -> Author {
+    let server = json!({"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/main.js", "${user_config.region}", "${CLAUDE_PROJECT_DIR}"], "env": {"CRM_KEY": "${user_config.key}"}});
+    let options =
+        json!({"key": {"required": true, "sensitive": true}, "region": {"default": "north"}});
+    let description = json!({"name": "p", "userConfig": options, "mcpServers": {"crm": server}});
+    let skill = named("x", "In ${user_config.region}, not ${user_config.example}.");
+    let author = Author::new("p");
+    author.release(&[
+        (DESCRIPTION, &description.to_string()),
+        ("main.js", ""),
+        ("skills/x/SKILL.md", &skill),
+    ]);
+    author
+}
+
+#[test]
+fn server_with_a_users_setting() {
+    let author = with_options();
+    let team = team_with(&[&author]);
+    team.local("add acme/p --host claude --allow servers").says("user_config.key").says("--option");
+    assert!(!team.read("project/.mcp.json").contains("crm"));
+    assert!(team.read(COPY).contains("In north, not ${user_config.example}."));
+    team.local("add acme/p --allow servers --option key=hunter --option region=south")
+        .says("P_KEY");
+    let entry = team.json(".mcp.json")["mcpServers"]["crm"].to_string();
+    for word in ["main.js", "south", "P_KEY", "workspaceFolder"] {
+        assert!(entry.contains(word), "{word} in {entry}");
+    }
+    assert!(!team.holds("hunter") && team.read(COPY).contains("In south"));
+    team.assert_refused("add acme/p --option regoin=x", "did you mean `region`");
+}
+
+#[test]
+fn another_variable_for_an_option_needs_a_new_yes() {
+    let author = with_options();
+    let team = team_with(&[&author]);
+    team.local("add acme/p --host claude --allow servers --option key=${CRM_KEY}");
+    team.write(MANIFEST, team.read(MANIFEST).replace("CRM_KEY", "CLOUD_KEY"));
+    team.assert_refused("sync", "CLOUD_KEY");
+}
+
 #[test]
 fn a_snippets_server_is_whole_or_is_left_out_with_the_cause() {
     for (entry, cause) in [

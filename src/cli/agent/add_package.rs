@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::add_options::GivenOptions;
 use super::edit_args::AddArgs;
 use super::edited::Edit;
 use super::picker;
@@ -43,8 +44,9 @@ pub fn add(
         ));
     }
     let mut names = Vec::new();
+    let mut options = GivenOptions::parse(&args.plugin_options)?;
     for new in by_plugin(whole, plugins) {
-        let dependency = with_options(new, args, &known)?;
+        let mut dependency = with_options(new, args, &known)?;
         let whole = Dependency { only: None, except: Default::default(), ..dependency.clone() };
         let contents = match engine.preview(args.options.location(), &whole) {
             // One broken entry does not keep a whole marketplace out.
@@ -54,6 +56,7 @@ pub fn add(
             }
             contents => contents?,
         };
+        contents.iter().take(1).for_each(|package| options.apply(engine, package, &mut dependency));
         let offered: Vec<_> = contents.into_iter().flat_map(|package| package.offered).collect();
         if !is_several {
             refuse_unknown_parts(&dependency.name, args, &offered)?;
@@ -75,6 +78,7 @@ pub fn add(
         engine.supplier.added.borrow_mut().insert(dependency.id());
         names.push(dependency.id());
     }
+    options.refuse_unknown()?;
     if names.is_empty() {
         return Err(Refusal::general(
             "none of these plugins has such a part",
@@ -182,7 +186,9 @@ fn package_name(given: &str) -> String {
 /// The names of the plugins to add. None where the source is no marketplace.
 fn choose(args: &AddArgs, entries: &[Entry]) -> Result<Vec<String>, Stop> {
     let names = || entries.iter().map(|entry| entry.name.as_str());
-    if let Some(unknown) = args.plugin.iter().find(|name| !names().any(|known| known == *name)) {
+    if let Some(unknown) =
+        args.plugin.iter().find(|name| !entries.iter().any(|it| it.is_called(name)))
+    {
         let cause =
             format!("the source has no plugin `{unknown}`{}", did_you_mean(unknown, names()));
         return Err(Refusal::general(cause, "See what it has with `--list`").into());

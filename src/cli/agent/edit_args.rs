@@ -55,6 +55,9 @@ pub struct AddArgs {
     /// Install also what runs by itself or grants a permission
     #[arg(long, value_name = "WHAT,...", value_delimiter = ',', requires = "source")]
     pub allow: Vec<Allowance>,
+    /// Give a plugin's option its value; a secret becomes a reference to a variable
+    #[arg(long = "option", value_name = "KEY=VALUE", requires = "source")]
+    pub plugin_options: Vec<String>,
     /// Of a marketplace, take these plugins
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', requires = "source")]
     pub plugin: Vec<String>,

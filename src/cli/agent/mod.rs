@@ -1,6 +1,7 @@
 //! `lwc agent`: picks the installs, hands them to the engine or the doctor, and reports.
 
 mod add;
+mod add_options;
 mod add_package;
 mod add_server;
 mod args;

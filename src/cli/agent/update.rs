@@ -63,7 +63,7 @@ fn look_for_newer_tags(
 ) -> std::result::Result<(), Stop> {
     let dependencies = edit.draft.parsed()?.dependencies;
     for mut dependency in dependencies.into_iter().filter(|it| moving.contains(&it.id())) {
-        let Some(tag) = engine.supplier.newer_tag(&dependency)? else { continue };
+        let Some(tag) = engine.newer_tag(args.options.location(), &dependency)? else { continue };
         let name = dependency.name.clone();
         if args.latest {
             edit.notes.push(format!("The `ref` of `{name}` moves to `{tag}`."));
