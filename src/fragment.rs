@@ -40,12 +40,13 @@ pub enum SurfaceKind {
     Rules,
     Subagents,
     Commands,
+    Workflows,
     Hooks,
 }
 
 impl SurfaceKind {
     /// In the order in which they are laid out: a rule can add a line to the instructions.
-    pub const ALL: [SurfaceKind; 9] = [
+    pub const ALL: [SurfaceKind; 10] = [
         Self::Mcp,
         Self::Skills,
         Self::Rules,
@@ -54,6 +55,7 @@ impl SurfaceKind {
         Self::Permissions,
         Self::Subagents,
         Self::Commands,
+        Self::Workflows,
         Self::Hooks,
     ];
 
@@ -71,6 +73,7 @@ impl SurfaceKind {
             Self::Rules => "rules",
             Self::Subagents => "subagents",
             Self::Commands => "commands",
+            Self::Workflows => "workflows",
             Self::Hooks => "hooks",
         }
     }

@@ -106,6 +106,7 @@ FILES = {
     "skills/polish/SKILL.md": _document("polish", "Mark of the Skill."),
     "commands/db/reset.md": "---\ndescription: Resets.\n---\nMark of the command.\n",
     "more/ship.md": "---\ndescription: Ships.\n---\nShip.\n",
+    "workflows/main.js": "export const meta = { name: 'sweep', description: 'Sweeps.' }\nreturn 1\n",
     "team/digger.md": _document("digger", "Mark of the subagent.", f"tools: Read, {NATIVE_TOOL}\n"),
     "agents/draft.md": _document("draft", "No host loads this, as `agents` names another."),
 }

@@ -92,6 +92,15 @@ pub static COMMAND: Kind = Kind {
     listing: Some(Listing { key: "commands", is_part: load::is_document, load: load::command }),
 };
 
+/// A script by which a host runs many subagents. Only plugins bring them.
+pub static WORKFLOW: Kind = Kind {
+    name: "workflow",
+    nouns: ["workflow", "workflows"],
+    surface: SurfaceKind::Workflows,
+    shape: Shape::Named,
+    listing: None,
+};
+
 pub static HOOK: Kind = Kind {
     name: "hook",
     nouns: ["hook", "hooks"],
@@ -100,7 +109,8 @@ pub static HOOK: Kind = Kind {
     listing: None,
 };
 
-pub static ALL: [&Kind; 7] = [&SERVER, &SKILL, &INSTRUCTIONS, &RULE, &SUBAGENT, &COMMAND, &HOOK];
+pub static ALL: [&Kind; 8] =
+    [&SERVER, &SKILL, &INSTRUCTIONS, &RULE, &SUBAGENT, &COMMAND, &WORKFLOW, &HOOK];
 
 impl Kind {
     pub fn named(name: &str) -> Option<&'static Kind> {

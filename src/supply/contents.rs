@@ -118,8 +118,10 @@ impl<'c, 'a> Contents<'c, 'a> {
 
     fn load(&mut self, found: &'c Found, new_name: Option<&str>) -> Loaded<'c> {
         self.use_form(form_of(found, self.layout, self.site), new_name);
-        let listing = found.kind.listing.as_ref().expect("only kinds that are listed have paths");
-        let part = (listing.load)(self.loader, &found.path);
+        let part = match &found.kind.listing {
+            Some(listing) => (listing.load)(self.loader, &found.path),
+            None => load::workflow(self.loader, &found.path),
+        };
         // A file of instructions may turn out to be a rule.
         let id = match &part {
             Ok(part) => part.id_in(self.package.id),
@@ -146,9 +148,7 @@ impl<'c, 'a> Contents<'c, 'a> {
         servers: &[(String, Server)],
     ) -> Names {
         let installed = |id: &PartId| self.dependency.new_name(id).unwrap_or(&id.name).to_string();
-        let is_called = |loaded: &&Loaded| {
-            [&kinds::SKILL, &kinds::SUBAGENT, &kinds::COMMAND].contains(&loaded.id.kind)
-        };
+        let is_called = |loaded: &&Loaded| *loaded.found.kind != kinds::INSTRUCTIONS;
         for Loaded { id, .. } in loaded.iter().filter(is_called) {
             names.add_part(&id.name, &installed(id));
         }

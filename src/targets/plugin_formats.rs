@@ -1,7 +1,7 @@
 //! Where the plugin formats that hosts' makers have defined keep their parts.
 
 use crate::package::Kind;
-use crate::package::kinds::{COMMAND, HOOK, INSTRUCTIONS, SERVER, SKILL, SUBAGENT};
+use crate::package::kinds::{COMMAND, HOOK, INSTRUCTIONS, SERVER, SKILL, SUBAGENT, WORKFLOW};
 use crate::package::load::ServerFile;
 
 pub struct PluginFormat {
@@ -60,6 +60,7 @@ pub static CLAUDE: PluginFormat = PluginFormat {
         added_to(&SKILL, "skills", &["skills"]),
         replaced_by(&SUBAGENT, "agents", &["agents"]),
         replaced_by(&COMMAND, "commands", &["commands"]),
+        replaced_by(&WORKFLOW, "workflows", &["workflows"]),
         added_to(&HOOK, "hooks", &["hooks/hooks.json"]),
         added_to(&SERVER, "mcpServers", &[".mcp.json"]),
     ],
@@ -179,8 +180,7 @@ const fn uncarried(what: &'static str, keys: &'static [&str], paths: &'static [&
     Uncarried { what, keys, paths }
 }
 
-pub const UNCARRIED: [Uncarried; 13] = [
-    uncarried("workflows", &["/workflows"], &["workflows"]),
+pub const UNCARRIED: [Uncarried; 12] = [
     uncarried("programs for the shell's PATH", &[], &["bin"]),
     uncarried("language servers", &["/lspServers"], &[".lsp.json", "lsp.json", ".github/lsp.json"]),
     uncarried("output styles", &["/outputStyles"], &["output-styles"]),

@@ -61,7 +61,6 @@ fn what_only_a_plugins_own_host_loads_is_named() {
     let files = [
         SKILL,
         (DESCRIPTION, &description.to_string()),
-        ("workflows/a.js", ""),
         ("bin/tool", ""),
         (".lsp.json", "{}"),
         ("output-styles/a.md", ""),
@@ -69,8 +68,7 @@ fn what_only_a_plugins_own_host_loads_is_named() {
         ("GEMINI.md", "Hello.\n"),
     ];
     let (_, outcome) = added(&files, "--host claude --verbose");
-    let words =
-        "`lib` `vault` experimental.monitors workflows/ bin/ .lsp.json output-styles/ GEMINI.md";
+    let words = "`lib` `vault` experimental.monitors bin/ .lsp.json output-styles/ GEMINI.md";
     words.split(' ').fold(outcome, |outcome, word| outcome.says(word));
 }
 
@@ -305,4 +303,22 @@ fn a_pin_of_release_0_2_gains_no_part_and_keeps_the_names_of_its_hooks() {
     team.local("sync").says("lwc agent update");
     assert!(team.holds("echo+OLD") && !team.holds("FRESH"));
     team.assert_refused("update", "FRESH");
+}
+
+#[test]
+fn a_workflow_reaches_the_host_that_has_them_under_the_name_in_its_script() {
+    let script =
+        "export const meta = {\n  name: 'scan',\n}\nawait agent('Dig.', {agentType: 'p:digger'})\n";
+    let files = [
+        (DESCRIPTION, r#"{"name": "p"}"#),
+        ("workflows/main.js", script),
+        ("agents/digger.md", &named("digger", "Dig.")),
+        ("commands/go.md", "Run p:scan.\n"),
+    ];
+    let (team, outcome) = added(&files, "--host claude,codex --rename scan=sweep --verbose");
+    let renamed = script.replace("scan", "sweep").replace("p:digger", "digger");
+    assert_eq!(team.read("project/.claude/workflows/sweep.js"), renamed);
+    assert_eq!(team.read("project/.claude/commands/go.md"), "Run sweep.\n");
+    outcome.says("the workflow `sweep`");
+    team.assert_a_clone_can_check_and_remove("agentType");
 }

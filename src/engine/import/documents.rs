@@ -57,7 +57,9 @@ impl Importer<'_> {
         let mut files = self.files_in(&source.path, MAX_DEPTH);
         files.retain(|file| !self.is_lwcs(file));
         for file in &files {
-            if !load::is_document(file) || is_instruction_file(&name_of(file)) {
+            if *kind == kinds::WORKFLOW {
+                self.leave(file, "no other host has workflows");
+            } else if !load::is_document(file) || is_instruction_file(&name_of(file)) {
                 self.leave(file, &format!("it is no {}", kind.nouns[0]));
             } else if let Some(cause) = self.read_only_on_request(kind, source, file) {
                 self.leave(file, &cause);

@@ -15,6 +15,7 @@ mod setup;
 mod skill;
 mod text;
 mod vetting;
+mod workflow;
 
 pub use behaviour::acts_alike;
 pub use document::{
@@ -28,3 +29,4 @@ pub use names::{command_name, ids_of};
 pub use setup::Setup;
 pub use skill::{is_skill, skill};
 pub use vetting::{Findings, Resolved, Resolver, Role, ServerFile, Vetting};
+pub use workflow::workflow;

@@ -47,7 +47,7 @@ pub fn of(
     sentences
 }
 
-/// The thing with the place where it was found, such as "workflows (`workflows`)".
+/// The thing with the place where it was found, such as "themes (`themes/`)".
 fn found(thing: &Uncarried, root: &Path, described: [&Value; 2]) -> Option<String> {
     let is_given = |pointer: &&&str| {
         let mut values = described.iter().filter_map(|json| json.pointer(pointer));

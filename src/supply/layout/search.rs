@@ -67,7 +67,8 @@ pub fn parts_below(
 fn is_document(kind: &Kind, file: &Path) -> bool {
     let is_readme = file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
     let fits = match file.extension().and_then(|end| end.to_str()) {
-        Some("md") => *kind != kinds::SKILL,
+        Some("md") => ![&kinds::SKILL, &kinds::WORKFLOW].contains(&kind),
+        Some("js") => *kind == kinds::WORKFLOW,
         Some("mdc") => *kind == kinds::INSTRUCTIONS,
         Some("toml") => *kind == kinds::COMMAND,
         _ => false,

@@ -6,6 +6,7 @@ use crate::targets::hooks::reply;
 use crate::targets::instructions::{blocks_end, imports, own_text};
 use crate::targets::listing::field;
 use crate::targets::servers::DenyList;
+use crate::targets::translation::workflow;
 
 const SKILLS: &str = "https://code.claude.com/docs/en/skills";
 const MEMORY: &str = "https://code.claude.com/docs/en/memory";
@@ -69,6 +70,8 @@ static TABLE: Table = Table {
         installed(Subagents, "https://code.claude.com/docs/en/sub-agents")
             .translated("{own}/agents", &subagent::COMMON),
         installed(Commands, SKILLS).translated("{own}/commands", &command::COMMON),
+        installed(Workflows, "https://code.claude.com/docs/en/workflows")
+            .translated("{own}/workflows", &workflow::SCRIPT),
         installed(Hooks, HOOKS_PAGE)
             .hooks(SETTINGS, Json, Layout::Groups(&["hooks"]))
             .with(note_on_windows),

@@ -7,6 +7,7 @@ pub mod rule;
 pub mod subagent;
 #[cfg(test)]
 mod tests;
+pub mod workflow;
 
 use std::fmt;
 
