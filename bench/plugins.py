@@ -17,7 +17,7 @@ from urllib.parse import unquote
 
 from acceptance import isolation
 from acceptance.hosts.claude import Claude
-from acceptance.offered import offered_parts
+from acceptance.offered import Offer, offered_parts
 from acceptance.trial import Trial
 
 from . import common
@@ -36,8 +36,10 @@ CODE = re.compile(r"^ *(`{3,}).*?^ *\1|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 class Tally:
     plugins: int = 0
     native: int = 0
+    #: The parts that lwc installs under another name, as it does where a name is a title.
+    renamed: int = 0
     #: Each part that the host offers natively and not through lwc, and whether `add` named it.
-    missing: dict[str, bool] = field(default_factory=dict)
+    missing: dict[Offer, bool] = field(default_factory=dict)
     #: Links and names that led somewhere in the package, and are dead in a copy without a word.
     dead: list[str] = field(default_factory=list)
 
@@ -64,14 +66,14 @@ def harmless_copy(clone: Path, folder: Path) -> list[str]:
     return [entry["name"] for entry in entries]
 
 
-def offered(trial: Trial, *options: str) -> set[str]:
+def offered(trial: Trial, *options: str) -> set[Offer]:
     trial.model.requests.clear()
     trial.host.trust(trial.machine)
     trial.machine.run(*trial.host.prompt("Go."), *options)
     return offered_parts(trial.model.requests)
 
 
-def natively(trial: Trial, folder: Path, plugins: list[str]) -> set[str]:
+def natively(trial: Trial, folder: Path, plugins: list[str]) -> set[Offer]:
     """All plugins are loaded in one session, as the prefix tells their parts apart."""
     if not plugins:
         return offered(trial, "--plugin-dir", str(folder))
@@ -116,15 +118,14 @@ def compare(lwc: Path, clone: Path, scratch: Path) -> Tally:
     for command in ("init --quiet", "add --all --force", "commit --quiet --message One"):
         machine.run("git", "-C", str(folder), *command.split())
     machine.run("git", "config", "--global", f"url.file://{folder}.insteadOf", ADDRESS)
-    hosts_own = offered(trial)
-    native = natively(trial, folder, plugins) - hosts_own
-    names = {part.split(" ", 1)[1] for part in native}
+    # A description may have a list of its own, whose items have no prefix.
+    native = {it for it in natively(trial, folder, plugins) if re.match(r"[\w-]+:\S", it.name)}
+    names = {part.name for part in native}
     alive = {(file.name, link) for file, link in links_in(folder) if is_alive(file, link)}
     tally = Tally(plugins=len(plugins) or 1, native=len(native))
     for plugin in plugins or [folder.name]:
-        prefix = f" {plugin}:"
-        wanted = {part: part.replace(prefix, " ") for part in native if prefix in part}
-        native -= wanted.keys()
+        wanted = {part for part in native if part.name.startswith(f"{plugin}:")}
+        native -= wanted
         if not wanted:
             continue
         for left in (".claude", ".lwc"):
@@ -135,9 +136,15 @@ def compare(lwc: Path, clone: Path, scratch: Path) -> Tally:
         options = ["--allow", "hooks,servers,permissions", "--verbose", *chosen]
         added = machine.lwc("agent", "add", ADDRESS, *options, check=False)
         said, found = added.stdout + added.stderr, offered(trial)
-        for part, plain in wanted.items():
-            if plain not in found:
-                tally.missing[part] = plain.split(" ", 1)[1] in said
+        for part in wanted:
+            name = part.name.removeprefix(f"{plugin}:")
+            same_kind = [other for other in found if other.kind == part.kind]
+            if any(other.name == name for other in same_kind):
+                continue
+            if any(it.words and part.words.endswith(it.words) for it in same_kind):
+                tally.renamed += 1
+            else:
+                tally.missing[part] = name in said
         dead = dead_references(machine.project, alive, names)
         tally.dead += (f"{plugin}: {it}" for it in dead if it not in said)
     tally.missing |= dict.fromkeys(native, False)
@@ -152,14 +159,15 @@ def main() -> None:
     Claude().install()
     isolation.restart_offline()
     isolation.start_loopback()
-    table = [["package", "plugins", "parts offered natively", "also through lwc", "dead unnamed"]]
+    table = [["package", "plugins", "parts offered natively", "through lwc", "renamed", "dead"]]
     for clone in options.clones:
         with tempfile.TemporaryDirectory(prefix="lwc-bench-") as scratch:
             tally = compare(options.lwc, clone.absolute(), Path(scratch).resolve())
-        counts = (tally.plugins, tally.native, tally.native - len(tally.missing), len(tally.dead))
+        through_lwc = tally.native - len(tally.missing)
+        counts = (tally.plugins, tally.native, through_lwc, tally.renamed, len(tally.dead))
         table.append(["/".join(clone.parts[-2:]), *map(str, counts)])
         for part, is_named in sorted(tally.missing.items()):
-            print(f"missing, and {'named' if is_named else 'NOT named'} by `add`: {part}")
+            print(f"missing, and {'named' if is_named else 'NOT named'} by `add`: {part.name}")
         for reference in tally.dead:
             print(f"dead without a word: {reference}")
     common.print_table(table)

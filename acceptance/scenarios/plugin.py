@@ -163,7 +163,7 @@ def _session(trial: Trial, guide_name: str, options: list[str]) -> Seen:
         raise Failure(f"with {guide_name}, the model never got {missing}")
     subagents = [it for it in model.requests if "Mark of the subagent" in json.dumps(it["system"])]
     return Seen(
-        parts={_without_prefix(part) for part in offered_parts(model.requests)},
+        parts={_without_prefix(f"{it.kind} {it.name}") for it in offered_parts(model.requests)},
         subagents_tools={_without_prefix(tool["name"]) for tool in subagents[0]["tools"]},
         servers_answer={text for text in texts if text.startswith("Counted: ")},
         hooks=sorted((machine.home / "hooks.log").read_text().splitlines()),

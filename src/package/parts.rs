@@ -19,7 +19,7 @@ use crate::meaning::Record;
 use crate::refusal::Refusal;
 use crate::sha256::{Digest, Sha256};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Package {
     pub id: PackageId,
     pub parts: Vec<Part>,

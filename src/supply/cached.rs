@@ -12,9 +12,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::git::{Fetch, Index, Listing, Mode, Proof, is_content_of};
 use crate::package::check_name;
@@ -25,6 +26,9 @@ use crate::{parallel, platform, regular_file};
 
 const MAX_FILES: usize = 50_000;
 const MAX_BYTES: u64 = 512 << 20;
+/// Files are unpacked in shares, side by side. Each share starts a git of its own.
+const MAX_SHARES: usize = 4;
+const MIN_SHARE: usize = 64;
 
 pub struct Cached {
     pub fetched: Rc<Fetched>,
@@ -79,25 +83,33 @@ impl Cached {
         }
         let top = staged.join("files");
         platform::create_private_folders(&top).map_err(|error| Refusal::io(&top, &error))?;
-        let (paths, mut ids): (Vec<_>, Vec<_>) = portable_files(&index).into_iter().unzip();
-        ids.extend(listing.containers.iter().map(String::as_str));
-        let mut paths = paths.into_iter();
-        let mut digests = BTreeMap::new();
-        let mut proof = Proof::default();
-        let mut total = 0;
-        fetch.read_objects(&ids, |kind, size, reader| {
-            total += size;
-            if total > MAX_BYTES {
+        let total = AtomicU64::new(0);
+        let read = |size, reader: &mut dyn Read| {
+            if total.fetch_add(size, Ordering::Relaxed) + size > MAX_BYTES {
                 return Err(too_much(format!("{} MiB", MAX_BYTES >> 20)));
             }
             let mut content = vec![0; size as usize];
             reader.read_exact(&mut content).map_err(|error| Refusal::io(staged, &error))?;
-            let Some(path) = paths.next() else {
-                proof.add(kind, &content);
-                return Ok(());
-            };
-            digests.insert(path.to_string(), Digest::of(&content));
-            write_file(&top.join(path), &content)
+            Ok(content)
+        };
+        let write_share = |share: &[(&str, &str)]| -> Result<Vec<(String, Digest)>> {
+            let ids: Vec<_> = share.iter().map(|(_, id)| *id).collect();
+            let mut digests = Vec::new();
+            fetch.read_objects(&ids, |_, size, reader| {
+                let (content, (path, _)) = (read(size, reader)?, share[digests.len()]);
+                digests.push((path.to_string(), Digest::of(&content)));
+                write_file(&top.join(path), &content)
+            })?;
+            Ok(digests)
+        };
+        let files = portable_files(&index);
+        let shares = files.chunks(files.len().div_ceil(MAX_SHARES).max(MIN_SHARE));
+        let digests = parallel::map(shares, write_share).into_iter().collect::<Result<Vec<_>>>()?;
+        let digests = digests.into_iter().flatten().collect();
+        let mut proof = Proof::default();
+        let containers: Vec<_> = listing.containers.iter().map(String::as_str).collect();
+        fetch.read_objects(&containers, |kind, size, reader| {
+            read(size, reader).map(|content| proof.add(kind, &content))
         })?;
         write_file(&staged.join("proof"), &proof.0)?;
         Ok(Self::new(commit, entry.join("files"), index, digests))

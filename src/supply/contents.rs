@@ -157,6 +157,10 @@ impl<'c, 'a> Contents<'c, 'a> {
             if let Some(text) = text.and_then(Part::main_text) {
                 names.add_part(FrontMatter::read(&text).text("name"), &installed(id));
             } else if *id.kind == kinds::SUBAGENT {
+                // A `name` that is a title is not the one that the subagent is installed under.
+                if let Ok(Part { content: Content::Document(document), .. }) = part {
+                    names.add_part(document.text("name"), &installed(id));
+                }
                 let origin = self.loader.origin(&found.path);
                 let folders = Path::new(&origin).parent().into_iter().flatten().skip(1);
                 let folders = folders.map(|name| format!("{}:", name.display()));

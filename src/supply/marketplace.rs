@@ -20,8 +20,8 @@ pub struct Entry {
     pub place: Place,
     /// It may name the plugin's parts, as the plugin's own description does.
     pub description: Value,
-    /// It stands in Claude Code's list, and not in that of another host.
-    pub is_claudes: bool,
+    /// Its marketplace is in the common format, and not in that of one of the other hosts.
+    pub is_common: bool,
 }
 
 #[derive(Clone)]
@@ -61,7 +61,7 @@ pub fn entries(loader: &mut Loader) -> Result<Vec<Entry>> {
             summary: one_line(description["description"].as_str().unwrap_or_default()),
             place: place(&description["source"], base),
             description: description.clone(),
-            is_claudes: file == MARKETPLACE_FILES[0],
+            is_common: file == MARKETPLACE_FILES[0],
         })
     };
     Ok(marketplace["plugins"].as_array().into_iter().flatten().filter_map(entry).collect())
@@ -85,7 +85,7 @@ pub fn chosen<'e>(
     let Some(name) = name else {
         return match entries {
             _ if is_one_package(loader, entries) => Ok(None),
-            [first, ..] if !first.is_claudes => Ok(None),
+            [first, ..] if !first.is_common => Ok(None),
             [only] => Ok(Some(only)),
             _ if loader.root.join("skills").is_dir() => Ok(None),
             _ => Err(Refusal::general(
@@ -111,7 +111,7 @@ pub fn is_one_package(loader: &Loader, entries: &[Entry]) -> bool {
     let mut descriptions = FORMATS.iter().flat_map(|format| format.descriptions);
     match entries.first() {
         None => true,
-        Some(entry) if entry.is_claudes => has(&PLUGIN_FILE),
+        Some(entry) if entry.is_common => has(&PLUGIN_FILE),
         Some(_) => has(&"skills") || descriptions.any(has),
     }
 }

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use serde_json::json;
+
 use super::cached::Cached;
 use super::contents::{Contents, Setting};
 use super::layout::{Layout, Listed};
@@ -13,7 +15,7 @@ use super::marketplace::{self, Entry, Place};
 use super::nesting::{MAX_DEPTH, is_new, narrowed};
 use super::notes::in_package;
 use super::pins::{pin_for, weigh_consent};
-use super::supplier::Supplier;
+use super::supplier::{Reading, Supplier};
 use super::versions;
 use crate::fragment::Location;
 use crate::git::Repository;
@@ -261,7 +263,7 @@ impl Supply<'_, '_> {
         let listed = entry.as_ref().map(|entry| Listed {
             entry: &entry.description,
             is_at_the_top: folder.path == outer.path,
-            is_claudes: entry.is_claudes,
+            is_common: entry.is_common,
         });
         let mut layout =
             Layout::of(&mut loader, listed).map_err(|refusal| inside(&folder, refusal))?;
@@ -290,17 +292,25 @@ impl Supply<'_, '_> {
             neighbours,
             held_to: is_held.then(|| listed.collect()),
         };
-        let package = Contents::read(&mut loader, &layout, setting);
+        // One `add` asks for a package several times, and a commit's files never change.
+        let request = json!([folder.path, outer.path, dependency.name, dependency.to_table()]);
+        let occasion =
+            format!("{request} {} {}", self.site.root.display(), self.site.location.name());
+        let is_fixed = folder.cached.is_some() && outer.cached.is_some() && !is_held;
+        let reading = self.supplier.read_once(is_fixed.then_some(occasion), || {
+            let package = Contents::read(&mut loader, &layout, setting)?;
+            Ok(Reading { package, borrowed: folder.digests_of(&loader.borrowed) })
+        });
+        let Reading { package, borrowed } = reading.map_err(|refusal| inside(&folder, refusal))?;
         let mut package = Package {
             pin: new_pin,
             earlier_pin: self.earlier_pin(dependency).cloned(),
             parent: next.parents.last().map(Dependency::id),
-            ..package.map_err(|refusal| inside(&folder, refusal))?
+            ..package
         };
         if folder.cached.is_some() && self.site.location == Location::Local {
             protect_scripts(&mut package);
         }
-        let borrowed = folder.digests_of(&loader.borrowed);
         let described = entry.as_ref().map(|entry| &entry.description);
         weigh_consent(&mut package, described, &borrowed, self.lock);
         if let Some(pin) = package.pin.as_mut().filter(|_| is_held) {

@@ -1,16 +1,17 @@
 //! Gets commits from the cache or the network, as far as the command may use either.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::cache::{Cache, Wanted};
 use super::cached::Cached;
 use crate::environment::Environment;
 use crate::git::is_commit_id;
-use crate::package::PackageId;
 use crate::package::manifest::Dependency;
+use crate::package::{Package, PackageId};
 use crate::refusal::{Refusal, Result};
+use crate::sha256::Digest;
 
 /// Where a command may look for a package's files.
 #[derive(Clone, Default, PartialEq)]
@@ -24,6 +25,14 @@ pub enum Fetching {
     Pinned,
     /// Also for a package that has no pin yet, and for those named here, whose pins then move.
     Anew(BTreeSet<PackageId>),
+}
+
+/// A package's parts as they were read from its folder.
+#[derive(Clone)]
+pub(super) struct Reading {
+    pub package: Package,
+    /// What its symbolic links take from elsewhere in its marketplace.
+    pub borrowed: BTreeMap<String, Digest>,
 }
 
 /// What one command knows of servers and of the cache, so that nothing is asked twice.
@@ -40,6 +49,7 @@ pub struct Supplier<'a> {
     failures: RefCell<HashMap<(String, String), Refusal>>,
     /// By address.
     tags: RefCell<HashMap<String, Result<Vec<String>>>>,
+    readings: RefCell<HashMap<String, Reading>>,
 }
 
 impl<'a> Supplier<'a> {
@@ -52,6 +62,7 @@ impl<'a> Supplier<'a> {
             commits: RefCell::default(),
             failures: RefCell::default(),
             tags: RefCell::default(),
+            readings: RefCell::default(),
         }
     }
 
@@ -99,6 +110,19 @@ impl<'a> Supplier<'a> {
             self.ask_once(&wanted, || self.confirm_origin(&cached, &wanted))?;
         }
         Ok(cached)
+    }
+
+    /// `occasion` stands for all that the reading depends on. Without one, nothing is remembered.
+    pub(super) fn read_once(
+        &self,
+        occasion: Option<String>,
+        read: impl FnOnce() -> Result<Reading>,
+    ) -> Result<Reading> {
+        let Some(occasion) = occasion else { return read() };
+        if let Some(known) = self.readings.borrow().get(&occasion) {
+            return Ok(known.clone());
+        }
+        read().inspect(|reading| drop(self.readings.borrow_mut().insert(occasion, reading.clone())))
     }
 
     pub(super) fn tags(&self, url: &str) -> Result<Vec<String>> {

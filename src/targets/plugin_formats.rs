@@ -12,6 +12,8 @@ pub struct PluginFormat {
     pub written_for: WrittenFor,
     /// Whether a server's `cwd` of `.` is the plugin's folder, and not the project.
     pub has_own_working_folder: bool,
+    /// The key of a list whose items each name, as `envVar`, a variable that its servers are given.
+    pub variables_key: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,7 +56,8 @@ pub const MARKETPLACE_FILES: [&str; 4] = [
     ".agents/plugins/marketplace.json",
 ];
 
-pub static CLAUDE: PluginFormat = PluginFormat {
+/// Claude Code's, which most packages use.
+pub static COMMON: PluginFormat = PluginFormat {
     descriptions: &[PLUGIN_FILE],
     places: &[
         added_to(&SKILL, "skills", &["skills"]),
@@ -66,11 +69,12 @@ pub static CLAUDE: PluginFormat = PluginFormat {
     ],
     written_for: WrittenFor::All,
     has_own_working_folder: false,
+    variables_key: None,
 };
 
 /// Claude Code loads a folder with no description from the same places.
 pub static UNDESCRIBED: PluginFormat =
-    PluginFormat { descriptions: &[], written_for: WrittenFor::AsMarked, ..CLAUDE };
+    PluginFormat { descriptions: &[], written_for: WrittenFor::AsMarked, ..COMMON };
 
 static CURSOR: PluginFormat = PluginFormat {
     descriptions: &[".cursor-plugin/plugin.json"],
@@ -84,6 +88,7 @@ static CURSOR: PluginFormat = PluginFormat {
     ],
     written_for: WrittenFor::Host("cursor"),
     has_own_working_folder: false,
+    variables_key: None,
 };
 
 static COPILOT: PluginFormat = PluginFormat {
@@ -97,6 +102,7 @@ static COPILOT: PluginFormat = PluginFormat {
     ],
     written_for: WrittenFor::AsMarked,
     has_own_working_folder: false,
+    variables_key: None,
 };
 
 static CODEX: PluginFormat = PluginFormat {
@@ -108,9 +114,10 @@ static CODEX: PluginFormat = PluginFormat {
     ],
     written_for: WrittenFor::All,
     has_own_working_folder: true,
+    variables_key: None,
 };
 
-pub static GEMINI: PluginFormat = PluginFormat {
+static GEMINI: PluginFormat = PluginFormat {
     descriptions: &["gemini-extension.json"],
     places: &[
         added_to(&SKILL, "", &["skills"]),
@@ -122,6 +129,7 @@ pub static GEMINI: PluginFormat = PluginFormat {
     ],
     written_for: WrittenFor::Host("gemini"),
     has_own_working_folder: false,
+    variables_key: Some("settings"),
 };
 
 pub static APM: PluginFormat = PluginFormat {
@@ -135,6 +143,7 @@ pub static APM: PluginFormat = PluginFormat {
     ],
     written_for: WrittenFor::AsMarked,
     has_own_working_folder: false,
+    variables_key: None,
 };
 
 /// Its servers follow rules of their own, and are taken beside those of any other format.
@@ -143,12 +152,13 @@ pub static AGENT_PLUGIN: PluginFormat = PluginFormat {
     places: &[added_to(&SKILL, "", &["skills"])],
     written_for: WrittenFor::All,
     has_own_working_folder: true,
+    variables_key: None,
 };
 
 /// A package is often described for several hosts. It is read in the first of these that it has,
 /// as the earlier ones can say more.
 pub static FORMATS: [&PluginFormat; 7] =
-    [&CLAUDE, &CURSOR, &COPILOT, &CODEX, &GEMINI, &APM, &AGENT_PLUGIN];
+    [&COMMON, &CURSOR, &COPILOT, &CODEX, &GEMINI, &APM, &AGENT_PLUGIN];
 
 /// Collections keep such parts beside their Skills, to be picked one by one. No host loads them from
 /// a plugin, and all of them at once would fill the model's context.

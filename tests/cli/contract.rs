@@ -165,7 +165,8 @@ fn modes_are_those_of_the_matrix_and_agree_with_what_is_written() {
                 (surface["mode"].as_str().unwrap(), format!("{id} {location} {name}"));
             assert_eq!(matrix[id][name][location], mode, "{cell}");
             let is_written = WRITTEN_MODES.contains(&mode);
-            let is_for_teams = ["rules", "subagents", "commands", "hooks"].contains(&name.as_str());
+            let is_for_teams =
+                ["rules", "subagents", "commands", "workflows", "hooks"].contains(&name.as_str());
             assert_eq!(surface["paths"] != json!([]), is_written && !is_for_teams, "{cell}");
             let has_source =
                 surface["source"].as_str().is_some_and(|source| source.starts_with("https://"));

@@ -319,6 +319,6 @@ fn a_workflow_reaches_the_host_that_has_them_under_the_name_in_its_script() {
     let renamed = script.replace("scan", "sweep").replace("p:digger", "digger");
     assert_eq!(team.read("project/.claude/workflows/sweep.js"), renamed);
     assert_eq!(team.read("project/.claude/commands/go.md"), "Run sweep.\n");
-    outcome.says("the workflow `sweep`");
+    outcome.says("Codex has no file for");
     team.assert_a_clone_can_check_and_remove("agentType");
 }

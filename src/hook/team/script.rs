@@ -15,11 +15,11 @@ use crate::launcher::DATA_FOLDER;
 use crate::package::hook::HookLine;
 use crate::package::{PackageId, whole_copy_path};
 use crate::targets::GIT_BASH_VARIABLE;
-use crate::targets::plugin_formats::{HOOKS_PLUGIN_VARIABLES, HOOKS_PROJECT_VARIABLE};
+use crate::targets::plugin_formats::{
+    DATA_VARIABLES, HOOKS_PLUGIN_VARIABLES, HOOKS_PROJECT_VARIABLE,
+};
 use crate::{platform, sent_json};
 
-/// The variables in which a plugin's hook finds the folder for its own data.
-const DATA_VARIABLES: [&str; 2] = ["CLAUDE_PLUGIN_DATA", "PLUGIN_DATA"];
 /// Carries the line to the shell. As an argument, Git's bash would garble its quotes on Windows.
 const LINE_VARIABLE: &str = "LWC_HOOK_LINE";
 const MAX_OUTPUT_BYTES: u64 = 64 << 20;
@@ -119,7 +119,7 @@ impl Finished {
     }
 }
 
-/// A plugin's own folder, which its servers get too. Without it, the usual `cd "$CLAUDE_PLUGIN_DATA"`
+/// A plugin's own folder, which its servers get too. Without it, the usual `cd "$PLUGIN_DATA"`
 /// stays in the project, and the hook writes its files there.
 fn data_folder(line: &HookLine, environment: &Environment) -> Result<Option<PathBuf>, String> {
     // The entry has `--plugin` only if the command needs the package's files.

@@ -7,8 +7,8 @@ use super::script::Finished;
 use crate::package::hook::{Event, HookLine};
 use crate::targets::Outcome;
 
-/// Where a guard's JSON has its decision. A plugin that finds itself in another host than Claude
-/// Code may answer in that host's words.
+/// Where a guard's JSON has its decision. A plugin that finds itself in another host than its
+/// own may answer in that host's words.
 const PERMISSIONS: [&str; 3] =
     ["/hookSpecificOutput/permissionDecision", "/permissionDecision", "/permission"];
 const REASONS: [&str; 5] = [

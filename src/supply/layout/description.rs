@@ -9,7 +9,7 @@ use crate::fragment::Format;
 use crate::package::load::Loader;
 use crate::refusal::{Refusal, Result};
 use crate::targets::plugin_formats::{
-    AGENT_PLUGIN, AGENT_PLUGIN_FILE, CLAUDE, FORMATS, PLUGIN_FILE, PluginFormat,
+    AGENT_PLUGIN, AGENT_PLUGIN_FILE, COMMON, FORMATS, PLUGIN_FILE, PluginFormat,
 };
 use crate::{edit, regular_file};
 
@@ -32,7 +32,7 @@ impl Description {
                 let read = if file.is_dir() { Ok(Value::Null) } else { read_json(loader, &file) };
                 let json = match read {
                     Ok(json) => json,
-                    Err(refusal) if std::ptr::eq(format, &CLAUDE) => return Err(refusal),
+                    Err(refusal) if std::ptr::eq(format, &COMMON) => return Err(refusal),
                     Err(refusal) => {
                         skipped.push(refusal);
                         continue;

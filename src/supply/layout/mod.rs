@@ -19,8 +19,8 @@ use crate::package::source::inner_path;
 use crate::package::{Kind, Part};
 use crate::refusal::{Refusal, Result};
 use crate::targets::plugin_formats::{
-    AGENT_PLUGIN, AGENT_PLUGIN_SERVERS, APM, CLAUDE, GEMINI, ON_REQUEST, Place, PluginFormat,
-    UNDESCRIBED, WrittenFor,
+    AGENT_PLUGIN, AGENT_PLUGIN_SERVERS, APM, COMMON, ON_REQUEST, Place, PluginFormat, UNDESCRIBED,
+    WrittenFor,
 };
 
 #[derive(Default)]
@@ -67,8 +67,8 @@ pub struct Listed<'e> {
     pub entry: &'e Value,
     /// The plugin's folder is the marketplace's own, which other entries may share.
     pub is_at_the_top: bool,
-    /// Claude Code's marketplace lists only Claude Code's plugins.
-    pub is_claudes: bool,
+    /// The marketplace is in the common format, and lists only plugins in that format.
+    pub is_common: bool,
 }
 
 impl Layout {
@@ -80,9 +80,9 @@ impl Layout {
         }
         let mut layout = Self::default();
         let descriptions = Description::all(loader, &mut layout.skipped)?;
-        let is_claudes = listed.is_some_and(|listed| listed.is_claudes);
-        let first = descriptions.first().filter(|it| !is_claudes || it.is_in(&CLAUDE));
-        let bare = Description::none(loader, if is_claudes { &CLAUDE } else { &UNDESCRIBED });
+        let is_common = listed.is_some_and(|listed| listed.is_common);
+        let first = descriptions.first().filter(|it| !is_common || it.is_in(&COMMON));
+        let bare = Description::none(loader, if is_common { &COMMON } else { &UNDESCRIBED });
         let main = first.unwrap_or(&bare);
         layout.format = Some(main.format);
         // All that lies in the folder of a lone Skill is that Skill's own, even an `agents/`.
@@ -187,10 +187,10 @@ impl Layout {
     /// folder is searched only where the usual places have none.
     fn add_further_skills(&mut self, loader: &mut Loader, description: &Description) {
         let has_skills = self.paths.iter().any(|found| *found.kind == kinds::SKILL);
-        let is_claudes = description.is_in(&CLAUDE);
-        if is_skill(loader.root) && !(is_claudes && has_skills) {
+        let is_common = description.is_in(&COMMON);
+        if is_skill(loader.root) && !(is_common && has_skills) {
             self.add_path(&kinds::SKILL, loader.root.into());
-        } else if !has_skills && !is_claudes {
+        } else if !has_skills && !is_common {
             self.add_below(loader, &kinds::SKILL, loader.root.into());
         }
     }
@@ -230,8 +230,8 @@ impl Layout {
         let declared = declared.filter_map(|holder| holder["userConfig"].as_object());
         self.options =
             Value::Object(declared.flatten().map(|(k, v)| (k.clone(), v.clone())).collect());
-        if description.is_in(&GEMINI) {
-            let settings = own["settings"].as_array().into_iter().flatten();
+        if let Some(key) = description.format.variables_key {
+            let settings = own[key].as_array().into_iter().flatten();
             let variables = settings.filter_map(|setting| setting["envVar"].as_str());
             self.passed_variables = variables.map(String::from).collect();
         } else if description.is_in(&APM) {
