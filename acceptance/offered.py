@@ -28,5 +28,7 @@ def offered_parts(requests: list[Json]) -> set[Offer]:
             if line.endswith(":") and not line.startswith("- "):
                 kind = next((kind for kind, words in LISTS.items() if words in line), kind)
             elif kind and (found := ITEM.fullmatch(line)):
-                parts.add(Offer(kind, found[1], found[2] or ""))
+                # A Skill's second name follows its first in brackets.
+                name = found[1].split(" (")[0] if kind == "skill" else found[1]
+                parts.add(Offer(kind, name, found[2] or ""))
     return parts

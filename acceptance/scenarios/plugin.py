@@ -62,7 +62,7 @@ HOOKS = {
     "SessionStart": [_group("start", "startup")],
     "UserPromptSubmit": [
         _group("", command=f"{ROOT}/log.sh", args=["exec", "a $b", "${user_config.tone}"]),
-        _group("background", **{"async": True}),
+        _group("background", "", **{"async": True}),
     ],
     "PreToolUse": [
         _group("own-server", f"mcp__plugin_{NAME}_db__.*"),
@@ -74,7 +74,17 @@ HOOKS = {
     "Stop": [_group("stop")],
     "SessionEnd": [_group("end", timeout=30)],
 }
-LABELS = set("start exec background own-server if-push lookahead subagent stop end".split())
+LABELS = {
+    "start",
+    "exec",
+    "background",
+    "own-server",
+    "if-push",
+    "lookahead",
+    "subagent",
+    "stop",
+    "end",
+}
 
 FILES = {
     ".claude-plugin/plugin.json": json.dumps(
@@ -157,7 +167,9 @@ def _session(trial: Trial, guide_name: str, options: list[str]) -> Seen:
     model.before_answering = follow_the_guide
     allowed = f"Bash,Read,Skill,Agent,{NATIVE_TOOL},{_without_prefix(NATIVE_TOOL)}"
     machine.run(*trial.host.prompt("Go."), *options, "--allowedTools", allowed)
-    machine.write(machine.root / f"requests-{guide_name}.json", json.dumps(model.requests, indent=1))
+    machine.write(
+        machine.root / f"requests-{guide_name}.json", json.dumps(model.requests, indent=1)
+    )
     texts = list(strings(model.requests))
     if missing := [it for it in (*MARKS, f"tone is: {TONE}.") if not any(it in t for t in texts)]:
         raise Failure(f"with {guide_name}, the model never got {missing}")

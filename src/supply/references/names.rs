@@ -154,8 +154,12 @@ impl Names {
 }
 
 fn has_part(plugin: &Path, name: &str) -> bool {
-    let places =
-        [format!("skills/{name}"), format!("agents/{name}.md"), format!("commands/{name}.md")];
+    let places = [
+        format!("skills/{name}"),
+        format!("agents/{name}.md"),
+        format!("commands/{name}.md"),
+        format!("workflows/{name}.js"),
+    ];
     check_name(name).is_ok() && places.iter().any(|place| plugin.join(place).exists())
 }
 
