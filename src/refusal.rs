@@ -35,6 +35,8 @@ pub enum Remedy {
     MendLock,
     /// What to do before running the command again, as the start of a sentence.
     First(String),
+    /// What to do in place of running the command again, as a sentence without its full stop.
+    Instead(String),
 }
 
 pub type Result<T> = std::result::Result<T, Refusal>;
@@ -42,6 +44,11 @@ pub type Result<T> = std::result::Result<T, Refusal>;
 impl Refusal {
     pub fn general(cause: impl Into<String>, first: impl Into<String>) -> Self {
         Self::without_file(cause, Remedy::First(first.into()))
+    }
+
+    /// For a refusal that another command settles, so that the refused one need not be run again.
+    pub fn settled_by(cause: impl Into<String>, step: impl Into<String>) -> Self {
+        Self::without_file(cause, Remedy::Instead(step.into()))
     }
 
     pub fn without_file(cause: impl Into<String>, remedy: Remedy) -> Self {

@@ -32,6 +32,7 @@ pub fn with_line_feeds(text: &[u8]) -> Vec<u8> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
     pub likeness: Likeness,
+    /// Where it begins; for a text that differs, where the first difference is.
     pub line: usize,
     pub held: Held,
 }
@@ -53,4 +54,11 @@ impl Held {
             _ => Self::Value(fragment.value().cloned().unwrap_or_default()),
         }
     }
+}
+
+/// How many lines `found` has before the first that differs from `ours`. That is where an edit begins.
+pub(super) fn equal_lines(found: &[u8], ours: &[u8]) -> usize {
+    let [found, ours] = [found, ours].map(with_line_feeds);
+    let equal = found.iter().zip(&ours).take_while(|(theirs, ours)| theirs == ours);
+    equal.filter(|(byte, _)| **byte == b'\n').count()
 }

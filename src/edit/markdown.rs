@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::error::{EditError, Result, position};
 use super::file_bytes::FileBytes;
-use super::found::{Found, Held, Likeness};
+use super::found::{Found, Held, Likeness, equal_lines};
 use super::splice::{Lines, Splice};
 
 /// How the markers of all lwc's blocks begin, and how the closing ones end.
@@ -28,10 +28,13 @@ struct Block {
 impl Markers<'_> {
     pub fn find(&self, content: &FileBytes, text: &str) -> Result<Option<Found>> {
         let body = content.narrow_text()?;
-        Ok(self.scan(body)?.map(|block| Found {
-            likeness: Likeness::of_lines(&body[block.inner.clone()], text.as_bytes()),
-            held: Held::Bytes(body[block.inner].to_vec()),
-            line: position(body, block.outer.start).0,
+        Ok(self.scan(body)?.map(|block| {
+            let (inner, start) = (&body[block.inner], position(body, block.outer.start).0);
+            let likeness = Likeness::of_lines(inner, text.as_bytes());
+            let is_edited = likeness == Likeness::Different && !text.is_empty();
+            let line =
+                if is_edited { start + 1 + equal_lines(inner, text.as_bytes()) } else { start };
+            Found { likeness, line, held: Held::Bytes(inner.to_vec()) }
         }))
     }
 

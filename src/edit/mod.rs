@@ -253,7 +253,8 @@ fn whole_file(found: &[u8], ours: &[u8]) -> Found {
         true if found != ours => Likeness::Different,
         _ => Likeness::of_lines(found, ours),
     };
-    Found { likeness, line: 1, held: Held::Bytes(found.to_vec()) }
+    let line = if likeness == Likeness::Same { 1 } else { 1 + found::equal_lines(found, ours) };
+    Found { likeness, line, held: Held::Bytes(found.to_vec()) }
 }
 
 /// A whole file, for a reader that names the line of what it objects to.

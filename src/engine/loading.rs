@@ -39,6 +39,14 @@ impl Engine<'_> {
         setup
     }
 
+    /// False if the manifest, or a source that it names, cannot be read. True if there is none.
+    pub fn has_readable_manifest(&self, location: Location) -> bool {
+        self.setup(location)
+            .as_ref()
+            .as_ref()
+            .is_ok_and(|it| it.iter().all(|it| it.failure.is_none()))
+    }
+
     /// Those that have been loaded so far.
     pub fn setups(&self) -> Vec<(Location, SharedSetup)> {
         self.setups.borrow().iter().map(|(location, setup)| (*location, setup.clone())).collect()

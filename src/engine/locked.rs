@@ -37,7 +37,7 @@ impl Engine<'_> {
             if committed.is_empty() {
                 return if request.dry_run { Ok(preview) } else { self.run(selection, request) };
             }
-            self.fail(&Refusal::general(
+            self.fail(&Refusal::settled_by(
                 format!("a sync would change {}", some_of(&committed)),
                 "Run `lwc agent sync` and commit what it writes",
             ));

@@ -65,7 +65,7 @@ impl Fetch<'_> {
         let filter = if trees_only { "--filter=blob:none" } else { "--no-filter" };
         let fetched = self.in_either_hash(|| self.transfer_commit(wanted, filter))?;
         let missing = || match pinned {
-            Some(commit) => Refusal::general(
+            Some(commit) => Refusal::settled_by(
                 format!(
                     "{} no longer has the pinned commit {commit}, as after a forced push",
                     self.url

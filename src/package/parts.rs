@@ -12,6 +12,7 @@ use super::kinds::Kind;
 use super::links::{self, Link};
 use super::load;
 use super::lock::Pin;
+use super::remark::Remark;
 use super::selector::PartId;
 use super::server::Server;
 use crate::fragment::{FileCopy, Fragment, SurfaceKind};
@@ -45,8 +46,8 @@ pub struct Package {
     pub allowed: Vec<Allowed>,
     /// Its pin has moved, and something that the team had agreed to is gone, perhaps a guard.
     pub drops_allowed: bool,
-    /// What it runs, and what was left out of it, in whole sentences.
-    pub notes: Vec<String>,
+    /// What it runs, and what was left out of it.
+    pub notes: Vec<Remark>,
 }
 
 #[derive(Clone)]

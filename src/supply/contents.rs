@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::layout::{Found, Layout};
-use super::notes::{Notes, with_visible_breaks};
+use super::notes::{Notes, in_package, with_visible_breaks};
 use super::references::{Names, Options, References, Use};
 use super::texts::{Texts, form_of};
 use super::{hooks, own_folder, servers};
@@ -202,10 +202,7 @@ impl<'c, 'a> Contents<'c, 'a> {
                     self.called.extend(called);
                 }
             }
-            Err(refusal) => {
-                let lead = format!("Skipped {}: ", id.kind.with_name(&id.name));
-                self.notes.add_refusal(&lead, &refusal, root)
-            }
+            Err(refusal) => self.notes.skip(id.kind, &id.name, &in_package(&refusal, root)),
         }
     }
 
@@ -236,9 +233,7 @@ impl<'c, 'a> Contents<'c, 'a> {
                         Findings { runs, needs_root: rooted.needs_root, ..Findings::default() };
                     self.add(Part { name, content: rooted.content, ..part }, findings);
                 }
-                Err(cause) => {
-                    self.notes.add(format!("Skipped {}: {cause}.", part.kind.with_name(&name)))
-                }
+                Err(cause) => self.notes.skip(part.kind, &name, &cause),
             }
         }
     }
@@ -328,7 +323,10 @@ impl<'c, 'a> Contents<'c, 'a> {
             let mut commands: Vec<_> = commands.map(|(_, it)| with_visible_breaks(it)).collect();
             commands.dedup();
             if !commands.is_empty() {
-                runs.push(allowed(allowance, format!("runs {}", commands.join(", "))));
+                let is_remote =
+                    matches!(&part.content, Content::Server(it) if it.program().is_none());
+                let verb = if is_remote { "connects to" } else { "runs" };
+                runs.push(allowed(allowance, format!("{verb} {}", commands.join(", "))));
             }
         }
         let needed = runs.iter().map(|run| run.allowance);

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::package::manifest::Allowance;
-use crate::package::{Allowed, PartId};
+use crate::package::{Allowed, Kind, PartId, Remark, RemarkSort};
 use crate::refusal::Refusal;
 use crate::text::{one_line, printable, some_of, with_slashes};
 
 #[derive(Default)]
 pub struct Notes {
-    sentences: Vec<String>,
+    remarks: Vec<Remark>,
     /// The parts that have each key which grants a permission.
     grants: BTreeMap<String, Vec<String>>,
     /// The parts that an earlier release's pin holds back.
@@ -24,14 +24,31 @@ pub struct Notes {
 
 impl Notes {
     pub fn add(&mut self, sentence: String) {
-        self.add_verbatim(crate::secret::blank(&one_line(&sentence)).into_owned());
+        self.add_as(RemarkSort::Other, &sentence);
+    }
+
+    fn add_as(&mut self, sort: RemarkSort, sentence: &str) {
+        self.add_verbatim(sort, crate::secret::blank(&one_line(sentence)).into_owned());
     }
 
     /// For what a package would run. Blanking any of it would give its author a way to hide it.
-    fn add_verbatim(&mut self, sentence: String) {
-        if !self.sentences.contains(&sentence) {
-            self.sentences.push(sentence);
+    fn add_verbatim(&mut self, sort: RemarkSort, sentence: String) {
+        if self.remarks.iter().all(|known| known.sentence != sentence) {
+            self.remarks.push(Remark { sentence, sort });
         }
+    }
+
+    fn add_of_parts(&mut self, cause: &str, parts: &[String], fix: &str) {
+        if !parts.is_empty() {
+            let sentence = format!("{cause}: {}. {fix}", some_of(parts));
+            self.add_as(of_parts(cause, parts, fix), sentence.trim_end());
+        }
+    }
+
+    /// `why` has no full stop.
+    pub fn skip(&mut self, kind: &Kind, name: &str, why: &str) {
+        let sort = of_parts("Skipped, as lwc cannot read or carry them", &[name.into()], "");
+        self.add_as(sort, &format!("Skipped {}: {why}.", kind.with_name(name)));
     }
 
     /// `root` is the package's folder, which is not shown.
@@ -45,11 +62,17 @@ impl Notes {
         let actions: Vec<_> = runs.iter().map(|allowed| allowed.action.as_str()).collect();
         let subject = format!("{}, which {}", first.subject(), actions.join(", and "));
         let names: Vec<_> = lacking.iter().map(|allowance| allowance.name()).collect();
-        self.add_verbatim(if lacking.is_empty() {
-            format!("Allowed: {subject}.")
-        } else {
-            format!("Not installed: {subject}. Add it with `--allow {}`.", names.join(","))
-        });
+        if lacking.is_empty() {
+            return self.add_verbatim(RemarkSort::Allowed, format!("Allowed: {subject}."));
+        }
+        let option = format!("`--allow {}`", names.join(","));
+        let fix = format!("`--list` shows what, and {option} adds them.");
+        let sort = of_parts(
+            "Not installed, as they run something",
+            std::slice::from_ref(&first.name),
+            &fix,
+        );
+        self.add_verbatim(sort, format!("Not installed: {subject}. Add it with {option}."));
     }
 
     pub fn add_grants(&mut self, part: &str, keys: BTreeSet<String>) {
@@ -75,36 +98,48 @@ impl Notes {
         self.losses.extend(losses.into_iter().map(shorter));
     }
 
-    pub fn finish(mut self, allows_permissions: bool) -> Vec<String> {
+    pub fn finish(mut self, allows_permissions: bool) -> Vec<Remark> {
         for (key, parts) in std::mem::take(&mut self.grants) {
-            let parts = some_of(&parts);
-            self.add(if allows_permissions {
-                format!("Allowed: `{key}` in {parts}, which grants permissions.")
+            let subject = format!("`{key}` in {}, which grants permissions", some_of(&parts));
+            if allows_permissions {
+                self.add_as(RemarkSort::Allowed, &format!("Allowed: {subject}."));
             } else {
-                format!("Left out: `{key}` in {parts}, which grants permissions. Keep it with `--allow permissions`.")
-            });
+                let fix = "Keep it with `--allow permissions`.";
+                let sort = of_parts(
+                    &format!("Copied without `{key}`, which grants permissions"),
+                    &parts,
+                    fix,
+                );
+                self.add_as(sort, &format!("Left out: {subject}. {fix}"));
+            }
         }
-        if !self.translated.is_empty() {
-            let (parts, losses) = (some_of(&self.translated), Vec::from_iter(self.losses.clone()));
-            self.add(format!(
-                "Written for one host, and installed without {}: {parts}.",
-                losses.join(", ")
-            ));
+        let translated = std::mem::take(&mut self.translated);
+        if !translated.is_empty() {
+            let losses = Vec::from_iter(self.losses.clone()).join(", ");
+            let sort = of_parts(
+                "Written for one host, and installed without its own keys",
+                &translated,
+                "",
+            );
+            let parts = some_of(&translated);
+            self.add_as(
+                sort,
+                &format!("Written for one host, and installed without {losses}: {parts}."),
+            );
         }
-        if !self.on_request.is_empty() {
-            let parts = some_of(&self.on_request);
-            self.add(format!(
-                "Not installed, as no host loads a plugin's rules or prompts unasked: {parts}. Choose some with `--only`."
-            ));
-        }
-        if !self.held_back.is_empty() {
-            let parts = some_of(&self.held_back);
-            self.add(format!(
-                "Not installed, as an earlier lwc pinned the package without them: {parts}. `lwc agent update` brings them."
-            ));
-        }
-        self.sentences
+        let on_request = std::mem::take(&mut self.on_request);
+        let cause = "Not installed, as no host loads a plugin's rules or prompts unasked";
+        self.add_of_parts(cause, &on_request, "Choose some with `--only`.");
+        let held_back = std::mem::take(&mut self.held_back);
+        let cause = "Not installed, as an earlier lwc pinned the package without them";
+        self.add_of_parts(cause, &held_back, "`lwc agent update` brings them.");
+        self.remarks
     }
+}
+
+fn of_parts(cause: &str, parts: &[String], fix: &str) -> RemarkSort {
+    let parts = parts.iter().map(|name| one_line(name)).collect();
+    RemarkSort::OfParts { cause: cause.into(), parts, fix: fix.into() }
 }
 
 /// A package's command on one line. A line break ends a command, so it stays in view.

@@ -81,9 +81,9 @@ impl<'a> Supplier<'a> {
         let fetching = self.fetching.borrow();
         if pinned.is_none() && !matches!(*fetching, Fetching::Anew(_)) {
             let fix = "Run `lwc agent sync` and commit the lock";
-            return Err(Refusal::general("the lock has no pin for it", fix));
+            return Err(Refusal::settled_by("the lock has no pin for it", fix));
         } else if *fetching == Fetching::LockOnly {
-            return Err(Refusal::general("it needs a sync", "Run `lwc agent sync`"));
+            return Err(Refusal::settled_by("it needs a sync", "Run `lwc agent sync`"));
         }
         let request = (url.to_string(), source.reference.clone());
         let commit = pinned.map(String::from).or(self.commits.borrow().get(&request).cloned());
@@ -100,7 +100,7 @@ impl<'a> Supplier<'a> {
             Some(cached) => cached,
             None if *fetching == Fetching::CacheOnly => {
                 let fix = "Run `lwc agent sync` once";
-                return Err(Refusal::general("it is not in this machine's cache", fix));
+                return Err(Refusal::settled_by("it is not in this machine's cache", fix));
             }
             None => self.ask_once(&wanted, || self.cache.fetch(&wanted))?,
         };
@@ -137,7 +137,7 @@ impl<'a> Supplier<'a> {
         if wanted.reference.is_some_and(names_it) || self.cache.is_reached(cached, wanted)? {
             return Ok(());
         }
-        Err(Refusal::general(
+        Err(Refusal::settled_by(
             format!("no branch or tag of {} reaches the pinned commit {commit}", wanted.url),
             "If that commit is meant, name it as the package's `ref` and run `lwc agent sync`",
         ))

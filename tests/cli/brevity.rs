@@ -1,5 +1,8 @@
 //! A report names parts, not files, and does not grow with their number.
 
+use serde_json::json;
+
+use crate::package_kit::{Author, hooks_json, team_with};
 use crate::sandbox::Sandbox;
 use crate::team_kit::MANIFEST;
 
@@ -38,5 +41,48 @@ fn lines_with(skills: usize) -> Vec<(&'static str, usize)> {
 fn no_report_is_longer_than_forty_lines_and_more_skills_print_no_more() {
     for (few, many) in lines_with(10).into_iter().zip(lines_with(100)) {
         assert!(many <= few, "{few:?} became {many:?}");
+    }
+}
+
+/// A marketplace of plugins that each have something to be left out, and something that hosts lose.
+fn large_marketplace() -> Author {
+    let (market, mut entries) = (Author::new("market"), Vec::new());
+    for number in 0..20 {
+        let write = |path: &str, text: &str| market.write(&format!("p{number}/{path}"), text);
+        let front = format!("---\nname: n{number}\ndescription: Does things.\n");
+        write(
+            &format!("skills/n{number}/SKILL.md"),
+            &format!("{front}allowed-tools: Bash\n---\nGo.\n"),
+        );
+        write("agents/a.md", &format!("{front}tools: Read\nkey{number}: 1\n---\nGo.\n"));
+        write("commands/same.md", "Go.\n");
+        write("hooks/hooks.json", &hooks_json("PreToolUse", &format!("check-{number}")));
+        entries.push(json!({"name": format!("p{number}"), "source": format!("./p{number}")}));
+    }
+    let description = json!({"name": "market", "plugins": entries}).to_string();
+    market.release(&[(".claude-plugin/marketplace.json", &description)]);
+    market
+}
+
+#[test]
+fn a_large_add_is_counted_and_grouped_but_shows_all_that_may_run() {
+    let market = large_marketplace();
+    let team = team_with(&[&market]);
+    let hosts = "claude,codex,cursor,gemini,opencode,copilot-cli";
+    let added = team.run(&format!("agent add acme/market --yes --host {hosts}")).ok();
+    let said = format!("{}{}", added.stdout, added.stderr);
+    assert!(said.lines().count() <= 40, "{said}");
+    added
+        .says("20 packages")
+        .says("`--allow hooks`")
+        .says("`--allow permissions`")
+        .says("`except`");
+
+    assert_eq!(team.run("agent sync").ok().stdout, "6 hosts (local): up to date.\n");
+    let in_full = team.run("agent sync --verbose").ok().stdout;
+    let allowed = team.run("agent add acme/market --yes --allow hooks").ok().stdout;
+    for number in 0..20 {
+        assert!(in_full.contains(&format!("`key{number}`")), "{in_full}");
+        assert!(allowed.contains(&format!("`check-{number}`")), "{allowed}");
     }
 }

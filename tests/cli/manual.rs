@@ -84,3 +84,13 @@ fn man_pages_cannot_go_where_a_file_is() {
     sandbox.run("man notes").exits(1).says("man pages in notes").says("Name a folder");
     assert_eq!(sandbox.read("project/notes"), "mine");
 }
+
+#[test]
+fn the_top_level_leads_to_the_package_manager() {
+    let sandbox = Sandbox::new();
+    sandbox.run("--help").ok().says("package manager").says("lwc agent add");
+    for verb in ["add", "sync", "install"] {
+        sandbox.run(&format!("{verb} acme/tools")).exits(2).says(&format!("`lwc agent {verb}`"));
+    }
+    assert!(!sandbox.run("page add").exits(2).stderr.contains("lwc agent"));
+}

@@ -97,7 +97,7 @@ fn front_matter_as_people_write_it_gives_the_same_part_and_a_broken_one_stops_on
 }
 
 #[test]
-fn equal_losses_share_a_sentence_and_many_known_ones_are_not_said_again() {
+fn equal_losses_share_a_sentence_and_known_ones_are_not_said_again() {
     let sandbox = team(
         &["cursor", "codex"],
         "subagents = [\"agents/*.md\"]",
@@ -105,15 +105,14 @@ fn equal_losses_share_a_sentence_and_many_known_ones_are_not_said_again() {
     );
     let both = "Cursor and Codex get the subagent `plain` without `color`, without `initialPrompt`";
     assert_says(&sandbox.local("sync"), &[both]);
-    assert_says(&sandbox.local("sync"), &[both]);
 
     for name in ["a", "b", "c", "d"] {
         let text = format!("---\nkey_{name}: 1\n---\nRead it all.\n");
         sandbox.write(format!("project/agents/{name}.md"), text);
     }
     assert_says(&sandbox.local("sync"), &["`a` without `key_a`", "`d` without `key_d`"]);
-    let again = sandbox.local("sync --check").ok().says("`--verbose` says what");
-    assert_eq!(again.stdout.lines().count(), 2, "{}", again.stdout);
+    let again = sandbox.local("sync");
+    assert_eq!(again.stdout.lines().count(), 1, "{}", again.stdout);
     assert_says(&sandbox.local("sync --verbose"), &["`a` without `key_a`"]);
 }
 

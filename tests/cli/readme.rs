@@ -68,9 +68,11 @@ fn the_readmes_commands_run_in_order_and_print_what_it_shows() {
 
 #[test]
 fn the_readme_links_to_every_page_of_the_manual() {
-    let docs = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap();
-    let mut pages: Vec<_> =
-        docs.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let names_in = |folder: &'static str| {
+        let entries = std::fs::read_dir(format!("{}/docs/{folder}", env!("CARGO_MANIFEST_DIR")));
+        entries.unwrap().map(move |it| format!("{folder}{}", it.unwrap().file_name().display()))
+    };
+    let mut pages: Vec<_> = names_in("").chain(names_in("guides/")).collect();
     pages.retain(|name| name.ends_with(".md"));
     pages.sort();
     let links = README.split("](docs/").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());

@@ -10,6 +10,7 @@ use super::add_server;
 use super::edit_args::AddArgs;
 use super::edited::{self, Edit, Subject};
 use super::picker;
+use super::remedy::CommandLine;
 use super::selection::{Choice, select};
 use super::stop::{Stop, stop};
 use crate::engine::{Action, Engine, ManifestDraft, Request};
@@ -21,7 +22,12 @@ pub fn run(engine: &Engine, args: &AddArgs) -> Result<ExitCode> {
     if args.list {
         return match add_package::list(engine, args) {
             Ok(listing) => listing.print(args.options.json).map(|()| ExitCode::SUCCESS),
-            Err(cause) => stop(engine, "add", args.options.json, cause),
+            Err(cause) => stop(
+                engine,
+                CommandLine::new("add", args.options.location()),
+                args.options.form(),
+                cause,
+            ),
         };
     }
     edited::sync(engine, "add", &args.options, edit(engine, args))

@@ -16,7 +16,7 @@ use crate::fragment::Location;
 use crate::nearest::did_you_mean;
 use crate::package::manifest::{Dependency, check_package_name};
 use crate::package::source::Source;
-use crate::package::{Package, PackageId, PartId, Selector, flat_name};
+use crate::package::{Package, PackageId, PartId, Selector};
 use crate::platform;
 use crate::refusal::{Refusal, Remedy};
 use crate::supply::Entry;
@@ -35,16 +35,24 @@ pub fn add(
     draft: &mut ManifestDraft,
 ) -> Result<Added, Stop> {
     let known = draft.parsed()?.dependencies;
-    let (whole, entries) = look_up(engine, args, source, &known)?;
-    let plugins = choose(args, &entries)?;
+    // A package of the manifest can be named, to give it further options.
+    let (whole, plugins) = match known.iter().find(|known| known.name == source) {
+        Some(named) if !engine.environment.working_dir.join(source).exists() => {
+            (named.clone(), Vec::new())
+        }
+        _ => {
+            let (whole, entries) = look_up(engine, args, source, &known)?;
+            (whole, choose(args, &entries)?)
+        }
+    };
     let is_several = plugins.len() > 1;
     if is_several && args.name.is_some() {
         return Err(Stop::Usage(
             "`--name` is for one package, and several plugins are chosen".into(),
         ));
     }
-    let mut names = Vec::new();
     let mut options = GivenOptions::parse(&args.plugin_options)?;
+    let (mut names, mut empty) = (Vec::new(), Vec::new());
     for new in by_plugin(whole, plugins) {
         let mut dependency = with_options(new, args, &known)?;
         let whole = Dependency { only: None, except: Default::default(), ..dependency.clone() };
@@ -61,10 +69,7 @@ pub fn add(
         if !is_several {
             refuse_unknown_parts(&dependency.name, args, &offered)?;
         } else if offered.is_empty() && args.only.is_empty() {
-            let name = &dependency.name;
-            engine.warn(format!(
-                "the plugin `{name}` has no part that lwc carries, and is not added"
-            ));
+            empty.push(dependency.name.clone());
         }
         let mut dependency = with_choices(dependency, args, &offered)?;
         if is_several {
@@ -79,6 +84,10 @@ pub fn add(
         names.push(dependency.id());
     }
     options.refuse_unknown()?;
+    if !empty.is_empty() {
+        let plugins = args.options.form().detail.list(&empty);
+        engine.warn(format!("not added, as they have no part that lwc carries: {plugins}"));
+    }
     if names.is_empty() {
         return Err(Refusal::general(
             "none of these plugins has such a part",
@@ -324,6 +333,7 @@ pub fn leave_out_clashes(
     added: &[PackageId],
     edit: &mut Edit,
 ) -> Result<(), Stop> {
+    let mut left_out = Vec::new();
     // Where a new package comes first by name, leaving its part out can show a further clash.
     loop {
         edit.draft.put_to_use();
@@ -346,18 +356,21 @@ pub fn leave_out_clashes(
             };
             if dependency.except.insert(old.clone()) {
                 edit.draft.set_table(["packages", &dependency.name], dependency.to_table())?;
-                let (name, plugin) =
-                    (flat_name(&loser.name), dependency.plugin.unwrap_or_default());
-                let other =
-                    if name == plugin { format!("{name}-2") } else { format!("{plugin}-{name}") };
-                edit.notes.push(format!("Not installed from `{plugin}`: {}. Add it with `--plugin {plugin} --rename {old}={other}`.", clash.cause()));
+                left_out.push(format!("`{old}` of {}", dependency.name));
                 has_changed = true;
             }
         }
         if !has_changed {
-            return Ok(());
+            break;
         }
     }
+    if !left_out.is_empty() {
+        edit.notes.push(format!(
+            "Listed under `except`, as another package has a part of that name: {}. Get one with `lwc agent add PACKAGE --rename OLD=NEW`.",
+            args.options.form().detail.list(&left_out)
+        ));
+    }
+    Ok(())
 }
 
 /// What `--list` shows: a marketplace's plugins, or the parts of the chosen packages.
@@ -410,12 +423,12 @@ impl Listing {
             screen.paragraph("", &format!("Choose with `--plugin NAME,...`. `--yes` takes those in the repository itself: {}.", some_of(&inside)));
         }
         for package in &self.packages {
-            screen.line(BOLD, &super::changes::title(package));
+            screen.line(BOLD, &super::words::title(package));
             for same_kind in package.offered.chunk_by(|a, b| a.kind == b.kind) {
                 let names: Vec<_> = same_kind.iter().map(|part| one_line(&part.name)).collect();
                 screen.paragraph(&format!("  {}: ", same_kind[0].kind.nouns[1]), &names.join(", "));
             }
-            package.notes.iter().for_each(|note| screen.paragraph("  ", note));
+            package.notes.iter().for_each(|note| screen.paragraph("  ", &note.sentence));
         }
         output::styled(&screen.0)
     }

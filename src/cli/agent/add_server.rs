@@ -30,13 +30,13 @@ pub fn add(engine: &Engine, args: &AddArgs, edit: &mut Edit) -> Result<(), Stop>
             )
         })?;
         let snippet = read_snippet(&bytes, &engine.site(args.options.location())?);
-        let snippet = snippet.map_err(|cause| Refusal::general(cause, "Mend the snippet"))?;
+        let snippet = snippet.map_err(|cause| Refusal::general(cause, "Fix the snippet"))?;
         if snippet.servers.is_empty() {
             let cause = format!(
                 "the snippet has no server that lwc can carry. {}",
                 snippet.notes.join(" ")
             );
-            return Err(Refusal::general(cause.trim_end(), "Mend the snippet").into());
+            return Err(Refusal::general(cause.trim_end(), "Fix the snippet").into());
         }
         edit.notes.extend(snippet.notes);
         servers.extend(snippet.servers);

@@ -5,8 +5,9 @@ use clap::{Args, Subcommand, ValueEnum};
 
 use super::edit_args::{AddArgs, ListArgs, RemoveArgs, UpdateArgs};
 use super::policy::PolicyArgs;
-use super::present::Style;
+use super::report::Form;
 use super::selection::{Choice, ChoiceParser};
+use super::words::Detail;
 use crate::edit::plain_command;
 use crate::fragment::{Location, PROGRAM, Skip, SurfaceKind};
 use crate::launcher::LaunchArgs;
@@ -14,7 +15,7 @@ use crate::package::hook::HookArgs;
 use crate::targets::REGISTRY;
 
 #[derive(Args)]
-#[command(after_help = with_host("Example:\n  lwc agent install HOST"))]
+#[command(after_help = with_host("Examples:\n  lwc agent add obra/superpowers --host HOST\n  lwc agent import && lwc agent sync\n  lwc agent install HOST"))]
 pub struct AgentArgs {
     #[command(subcommand)]
     pub command: AgentCommand,
@@ -24,7 +25,7 @@ pub struct AgentArgs {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum AgentCommand {
-    /// Write each host's MCP entry, Skill, instructions and hook
+    /// Give hosts lwc's own memory and search: its server, Skill, instructions and hook
     #[command(after_help = with_host("Examples:\n  lwc agent install  # pick from a list\n  \
         lwc agent install HOST  # for this user, in every project\n  \
         lwc agent install all --location local  # in this repository, to be committed\n  \
@@ -216,9 +217,15 @@ fn with_host(examples: &str) -> String {
     examples.replace("HOST", REGISTRY[0].id())
 }
 
+impl SyncArgs {
+    pub fn form(&self) -> Form {
+        Form { is_json: self.json, detail: Detail::of_flag(self.verbose), shows_diff: self.dry_run }
+    }
+}
+
 impl CommonArgs {
-    pub fn style(&self, verb: &'static str) -> Style {
-        Style { verb, is_json: self.json, is_verbose: self.verbose, ..Style::default() }
+    pub fn form(&self) -> Form {
+        Form { is_json: self.json, detail: Detail::of_flag(self.verbose), shows_diff: false }
     }
 
     pub fn choices(&self) -> Vec<Choice> {

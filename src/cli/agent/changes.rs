@@ -1,270 +1,253 @@
-//! What a command that writes says by default: a line for each thing that changed, with the hosts
-//! that share it, and then what to do next. `summary.rs` has the long form, with every file.
+//! What a command that writes says: a line for each thing that changed, with the hosts that share it,
+//! then its notes, and then what to do next.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::present::Style;
-use super::report::HostReport;
-use super::screen::{PLAIN, Screen};
-use super::summary::next_steps;
-use crate::engine::{Action, Extent, Loss, Note, Request, State, Thing, Verb};
-use crate::fragment::SurfaceKind;
-use crate::package::{Kind, Package, PackageId, Part, whole_copy_path};
-use crate::text::{and, some_of};
+use super::report::{Form, Report};
+use super::screen::{BOLD, PLAIN, Screen};
+use super::words::{Detail, counted, effect, grouped, title};
+use super::{diff, notes};
+use crate::engine::{Action, Request, State, Thing, Verb};
+use crate::package::{Package, PackageId, Part, whole_copy_path};
+use crate::text::and;
 
-/// More notes of one sort than this are counted, not listed.
-const MAX_ALIKE: usize = 3;
+/// A brief report fits on a screen of this height, apart from what packages may run.
+const MAX_LINES: usize = 40;
+/// More packages than this that come or go together share a line.
+const MAX_PACKAGE_LINES: usize = 3;
 
-/// The positions of some reports.
+/// The positions of some hosts in the report.
 type Hosts = BTreeSet<usize>;
+/// What became of each of a package's parts, and in which hosts.
+type Things<'r> = BTreeMap<(Verb, &'r Thing), Hosts>;
 
-pub fn changes(
-    reports: &[HostReport],
-    request: &Request,
-    packages: &[Package],
-    style: &Style,
-) -> Screen {
-    let mut brief = Brief { reports, request, screen: Screen::default() };
-    let mut by_package = BTreeMap::<PackageId, BTreeMap<(Verb, &Thing), Hosts>>::new();
-    for (position, report) in reports.iter().enumerate() {
-        for (thing, verb) in &report.done.things {
-            by_package
-                .entry(thing.package)
-                .or_default()
-                .entry((*verb, thing))
-                .or_default()
-                .insert(position);
-        }
+/// `lines_taken` is the number of lines that stderr gets.
+pub fn screen(report: &Report, request: &Request, form: Form, lines_taken: usize) -> Screen {
+    let is_synced = request.action == Action::Sync && report.done().next().is_some();
+    let setup = report.command.location.filter(|_| is_synced).map(|it| report.engine.setup(it));
+    let packages =
+        setup.iter().flat_map(|setup| setup.iter().flatten()).flat_map(|it| &it.packages);
+    let packages: Vec<_> = packages.collect();
+
+    let mut writer = Writer { report, request, detail: form.detail, screen: Screen::default() };
+    let by_package = things_by_package(report, &packages);
+    writer.changes(&by_package, &packages);
+    writer.unchanged_hosts();
+    if form.detail == Detail::Verbose || form.shows_diff {
+        writer.files(form);
     }
-    for package in packages.iter().filter(|package| package.is_news()) {
-        by_package.entry(package.id).or_default();
+    let ending = writer.ending(form);
+    let mut screen = writer.screen;
+    let mut own_notes = Screen::default();
+    report.notes.iter().for_each(|note| own_notes.paragraph("", note));
+
+    // `status`, `list` and `--verbose` have what an earlier sync has said already.
+    let is_idle = request.action == Action::Sync && !report.has_changes();
+    if !is_idle || form.detail == Detail::Verbose {
+        let is_told = |package: &&Package| {
+            form.detail == Detail::Verbose
+                || by_package.get(&package.id).is_some_and(|things| has_news(package, things))
+        };
+        let told: Vec<_> = packages.into_iter().filter(is_told).collect();
+        let taken = lines_taken + screen.height() + own_notes.height() + 1 + ending.height();
+        let room = MAX_LINES.saturating_sub(taken);
+        notes::write(&mut screen, report, &told, form.detail, room);
     }
-    for (id, things) in &by_package {
-        match (*id, packages.iter().find(|package| package.id == *id)) {
-            (PackageId::LWC, _) => brief.own(things),
-            (PackageId::TEAM, _) => brief.parts("", things),
-            (_, package) => brief.package(*id, package, things),
-        }
-    }
-    brief.rest(by_package.is_empty());
-    style.notes.iter().for_each(|note| brief.screen.paragraph("", note));
-    let has_changes = reports.iter().any(|report| !report.done.changes.is_empty());
-    brief.notes();
-    brief.losses(has_changes);
-    let mut screen = brief.screen;
-    if !request.dry_run {
-        next_steps(&mut screen, reports, request, &style.further_steps);
-    } else if has_changes && let Some(report) = reports.first() {
-        let command = report.command("sync").replace("sync", style.verb);
-        screen.paragraph("", &format!("Nothing was written. Run `{command}`."));
+    screen.0 += &own_notes.0;
+    if !ending.0.is_empty() {
+        screen.gap();
+        screen.0 += &ending.0;
     }
     screen
 }
 
-/// A package's name, with its commit and its ref.
-pub fn title(package: &Package) -> String {
-    let Some(pin) = &package.pin else { return package.id.name().into() };
-    let reference = pin.reference.as_ref().map(|reference| format!(" ({reference})"));
-    format!("{} at {}{}", package.id.name(), pin.short_commit(), reference.unwrap_or_default())
+fn things_by_package<'r>(
+    report: &'r Report,
+    packages: &[&Package],
+) -> BTreeMap<PackageId, Things<'r>> {
+    let news = packages.iter().filter(|package| package.is_news());
+    let mut by_package: BTreeMap<_, _> = news.map(|package| (package.id, Things::new())).collect();
+    for (position, host) in report.hosts.iter().enumerate() {
+        for (thing, verb) in &host.done.things {
+            let things = by_package.entry(thing.package).or_default();
+            things.entry((*verb, thing)).or_default().insert(position);
+        }
+    }
+    by_package
 }
 
-/// Such as "14 Skills and 1 hook".
-pub fn counted(surfaces: impl Iterator<Item = SurfaceKind>) -> String {
-    let mut counts = BTreeMap::<_, usize>::new();
-    surfaces.for_each(|surface| *counts.entry(surface).or_default() += 1);
-    let count = |(surface, count)| {
-        Some(format!("{count} {}", Kind::of_surface(surface)?.nouns[usize::from(count > 1)]))
+/// A host without scoped rules gets a line of instructions for each, which is no part of its own.
+fn is_a_part(thing: &Thing, packages: &[&Package]) -> bool {
+    let package = packages.iter().find(|package| package.id == thing.package);
+    package.is_none_or(|package| package.parts_on(thing.surface).next().is_some())
+}
+
+/// Whether the package's remarks may differ from those that the team has seen.
+fn has_news(package: &Package, things: &Things) -> bool {
+    // A part can go although the pin stays, when this release refuses it. A remark says why.
+    let is_lost = |(verb, thing): &(Verb, &Thing)| {
+        let is_it = |part: &Part| thing.name.as_deref() == Some(&part.name);
+        *verb == Verb::Removed && !package.parts_on(thing.surface).any(is_it)
     };
-    and(&counts.into_iter().filter_map(count).collect::<Vec<_>>())
+    package.is_news() || package.pin.is_none() || things.keys().any(is_lost)
 }
 
-/// Such as "the Skill deploy", or "6 servers (a, b, c, d and 2 more)".
-pub fn named(surface: SurfaceKind, names: &[&str]) -> String {
-    let nouns = Kind::of_surface(surface).map_or([surface.name(); 2], |kind| kind.nouns);
-    match names {
-        [] => format!("the {}", surface.name()),
-        [name] => format!("the {} {name}", nouns[0]),
-        _ => format!("{} {} ({})", names.len(), nouns[1], some_of(names)),
-    }
-}
-
-/// A few hosts by name, and more by their number.
-pub fn hosts(names: &[&str]) -> String {
-    if names.len() > 3 { format!("{} hosts", names.len()) } else { and(names) }
-}
-
-/// Each distinct item with the hosts that it came with, in the order of first mention. A host's
-/// items come in one run, so it is named once.
-pub fn with_their_hosts<T: Clone + Ord>(
-    mentions: impl IntoIterator<Item = (T, &'static str)>,
-) -> Vec<(T, Vec<&'static str>)> {
-    let (mut positions, mut groups) = (BTreeMap::new(), Vec::new());
-    for (item, host) in mentions {
-        let position = *positions.entry(item.clone()).or_insert_with(|| {
-            groups.push((item, Vec::new()));
-            groups.len() - 1
-        });
-        groups[position].1.push(host);
-    }
-    groups.iter_mut().for_each(|(_, hosts)| hosts.dedup());
-    groups
-}
-
-struct Brief<'b> {
-    reports: &'b [HostReport<'b>],
-    request: &'b Request,
+struct Writer<'w> {
+    report: &'w Report<'w>,
+    request: &'w Request,
+    detail: Detail,
     screen: Screen,
 }
 
-impl Brief<'_> {
-    fn verb(&self, verb: Verb, is_lwcs_own: bool) -> &'static str {
-        let [done, to_do] = match (verb, is_lwcs_own) {
-            (Verb::Added, true) => ["Installed", "Would install"],
-            (Verb::Updated, true) => ["Refreshed", "Would refresh"],
-            (Verb::Removed, true) => ["Uninstalled", "Would uninstall"],
-            (Verb::Added, false) => ["Added", "Would add"],
-            (Verb::Updated, false) => ["Updated", "Would update"],
-            (Verb::Removed, false) => ["Removed", "Would remove"],
-        };
+impl Writer<'_> {
+    /// The first of the two words, or in a dry run the second.
+    fn tense(&self, [done, to_do]: [&'static str; 2]) -> &'static str {
         if self.request.dry_run { to_do } else { done }
+    }
+
+    fn verb(&self, verb: Verb) -> &'static str {
+        self.tense(match verb {
+            Verb::Added => ["Added", "Would add"],
+            Verb::Updated => ["Updated", "Would update"],
+            Verb::Removed => ["Removed", "Would remove"],
+        })
     }
 
     fn hosts(&self, positions: &Hosts) -> String {
         let mut names: Vec<_> =
-            positions.iter().map(|position| self.reports[*position].target.name()).collect();
+            positions.iter().map(|it| self.report.hosts[*it].target.name()).collect();
         names.dedup();
-        hosts(&names)
+        self.detail.hosts(&names)
     }
 
     fn with_location(&self, positions: &Hosts) -> String {
         let locations: BTreeSet<_> =
-            positions.iter().map(|position| self.reports[*position].location.name()).collect();
+            positions.iter().map(|it| self.report.hosts[*it].location.name()).collect();
         format!("{} ({})", self.hosts(positions), and(&Vec::from_iter(locations)))
     }
 
-    fn own(&mut self, things: &BTreeMap<(Verb, &Thing), Hosts>) {
-        for ((verb, _), positions) in things {
-            let line =
-                format!("{} lwc, for {}.", self.verb(*verb, true), self.with_location(positions));
-            self.screen.paragraph("", &line);
+    fn changes(&mut self, by_package: &BTreeMap<PackageId, Things>, packages: &[&Package]) {
+        let mut wholes = Vec::new();
+        for (id, things) in by_package {
+            // A package that the manifest no longer has is not among them.
+            let package = packages.iter().copied().find(|package| package.id == *id);
+            match (*id, self.verb_for_all(package, things)) {
+                (PackageId::LWC, _) => self.own(things),
+                (PackageId::TEAM, _) => self.parts("", things),
+                (_, Some(verb)) => wholes.push((verb, *id)),
+                (_, None) => {
+                    self.changed_package(package.map_or(id.name().into(), title), package, things)
+                }
+            }
+        }
+        for (verb, ids) in grouped(wholes) {
+            let on_one_line = if ids.len() > MAX_PACKAGE_LINES { ids.len() } else { 1 };
+            for ids in ids.chunks(on_one_line) {
+                let name = match (ids, packages.iter().find(|package| package.id == ids[0])) {
+                    ([_], Some(package)) => title(package),
+                    ([id], None) => id.name().into(),
+                    _ => {
+                        let names: Vec<_> = ids.iter().map(|id| id.name()).collect();
+                        format!("{} packages ({})", ids.len(), self.detail.list(&names))
+                    }
+                };
+                let things = || ids.iter().flat_map(|id| &by_package[id]);
+                let parts =
+                    things().map(|((_, thing), _)| *thing).filter(|it| is_a_part(it, packages));
+                let parts = counted(parts.map(|thing| thing.surface));
+                let hosts = self.hosts(&things().flat_map(|(_, hosts)| hosts).copied().collect());
+                self.screen
+                    .paragraph("", &format!("{} {name}: {parts}, for {hosts}.", self.verb(verb)));
+            }
         }
     }
 
-    /// One line for the parts of a kind that fared alike in the same hosts.
-    fn parts(&mut self, lead: &str, things: &BTreeMap<(Verb, &Thing), Hosts>) {
+    /// What became of a package that came or went as a whole, so that its parts need only be counted.
+    fn verb_for_all(&self, package: Option<&Package>, things: &Things) -> Option<Verb> {
+        let (verb, _) = things.keys().next().filter(|_| self.detail == Detail::Brief)?;
+        let is_whole = match (verb, package) {
+            (Verb::Added, Some(package)) => package.earlier_pin.is_none() || !package.is_news(),
+            (Verb::Removed, Some(_)) => self.request.action == Action::Uninstall,
+            (verb, _) => *verb == Verb::Removed,
+        };
+        (is_whole && things.keys().all(|(other, _)| other == verb)).then_some(*verb)
+    }
+
+    fn own(&mut self, things: &Things) {
+        for ((verb, _), positions) in things {
+            let verb = self.tense(match verb {
+                Verb::Added => ["Installed", "Would install"],
+                Verb::Updated => ["Refreshed", "Would refresh"],
+                Verb::Removed => ["Uninstalled", "Would uninstall"],
+            });
+            self.screen
+                .paragraph("", &format!("{verb} lwc, for {}.", self.with_location(positions)));
+        }
+    }
+
+    /// One line for the parts of a kind that fared alike in the same hosts. It is not wrapped, so
+    /// that longer names and numbers add no line.
+    fn parts(&mut self, lead: &str, things: &Things) {
         let mut lines = BTreeMap::<_, Vec<&str>>::new();
         for ((verb, thing), positions) in things {
             let whole_copy = whole_copy_path(thing.package);
             if thing.name.as_deref() == Some(&whole_copy) {
-                let line = format!("{} its files in {whole_copy}.", self.verb(*verb, false));
-                self.screen.put(PLAIN, lead).line(PLAIN, &line);
-                continue;
+                let line = format!("{lead}{} its files in {whole_copy}.", self.verb(*verb));
+                self.screen.line(PLAIN, &line);
+            } else {
+                let names = lines.entry((*verb, thing.surface, positions)).or_default();
+                names.extend(thing.name.as_deref());
             }
-            lines
-                .entry((*verb, thing.surface, positions))
-                .or_default()
-                .extend(thing.name.as_deref());
         }
         for ((verb, surface, positions), names) in lines {
-            let line = format!(
-                "{} {}, for {}.",
-                self.verb(verb, false),
-                named(surface, &names),
-                self.hosts(positions)
-            );
-            self.screen.put(PLAIN, lead).line(PLAIN, &line);
+            let (parts, hosts) = (self.detail.parts(surface, &names), self.hosts(positions));
+            self.screen.line(PLAIN, &format!("{lead}{} {parts}, for {hosts}.", self.verb(verb)));
         }
     }
 
-    /// `package` is `None` for one that the manifest no longer has.
-    fn package(
-        &mut self,
-        id: PackageId,
-        package: Option<&Package>,
-        things: &BTreeMap<(Verb, &Thing), Hosts>,
-    ) {
-        let verbs: BTreeSet<_> = things.keys().map(|(verb, _)| *verb).collect();
-        let name = package.map_or(id.name().into(), title);
-        let moved_from = package
-            .filter(|package| package.has_moved())
-            .and_then(|package| package.earlier_pin.as_ref());
-        let is_whole = |verb: Verb| match (verb, package) {
-            (Verb::Added, Some(package)) => package.earlier_pin.is_none() || !package.is_news(),
-            (Verb::Removed, Some(_)) => self.request.action == Action::Uninstall,
-            (verb, _) => verb == Verb::Removed,
+    fn changed_package(&mut self, name: String, package: Option<&Package>, things: &Things) {
+        let earlier = package.filter(|it| it.has_moved()).and_then(|it| it.earlier_pin.as_ref());
+        // A plugin that lies elsewhere stays at its commit when only its marketplace moves.
+        let earlier = earlier.map(|pin| pin.short_commit()).filter(|commit| !name.contains(commit));
+        let from = earlier.map(|commit| format!(", from {commit}")).unwrap_or_default();
+        let verb = match package {
+            Some(package) if package.is_news() && package.earlier_pin.is_none() => Verb::Added,
+            Some(_) => Verb::Updated,
+            None => Verb::Removed,
         };
-        match (Vec::from_iter(verbs).as_slice(), moved_from) {
-            ([verb], None) if is_whole(*verb) => {
-                let all: Hosts = things.values().flatten().copied().collect();
-                let parts = counted(things.keys().map(|(_, thing)| thing.surface));
-                self.screen.line(
-                    PLAIN,
-                    &format!(
-                        "{} {name}: {parts}, for {}.",
-                        self.verb(*verb, false),
-                        self.hosts(&all)
-                    ),
-                );
-            }
-            (verbs, _) => {
-                // A plugin that lies elsewhere stays at its commit when only its marketplace moves.
-                let from = moved_from
-                    .filter(|old| !name.contains(old.short_commit()))
-                    .map(|old| format!(", from {}", old.short_commit()))
-                    .unwrap_or_default();
-                let is_new = package.is_some_and(|it| it.is_news() && it.earlier_pin.is_none());
-                let (verb, end) = match (verbs, is_new) {
-                    ([], true) => (Verb::Added, "; no part is installed."),
-                    ([], false) => (Verb::Updated, "; no part changes."),
-                    _ => (Verb::Updated, ":"),
-                };
-                let line = format!("{} {name}{from}{end}", self.verb(verb, false));
-                self.screen.paragraph("", &line);
-                self.parts("  ", things);
-            }
-        }
-        let is_news = |package: &&Package| {
-            // A part can go although the pin stays, when this release refuses it. A note says why.
-            let has_lost_a_part = things.keys().any(|(verb, thing)| {
-                let is_it = |part: &Part| thing.name.as_deref() == Some(&part.name);
-                *verb == Verb::Removed && !package.parts_on(thing.surface).any(is_it)
-            });
-            self.request.action == Action::Sync
-                && (package.is_news() || package.pin.is_none() || has_lost_a_part)
+        let end = match (things.is_empty(), verb) {
+            (true, Verb::Added) => "; no part is installed.",
+            (true, _) => "; no part changes.",
+            (false, _) => ":",
         };
-        package
-            .filter(is_news)
-            .into_iter()
-            .flat_map(|package| &package.notes)
-            .for_each(|note| self.screen.paragraph("  ", note));
+        self.screen.paragraph("", &format!("{} {name}{from}{end}", self.verb(verb)));
+        self.parts("  ", things);
     }
 
-    /// For the hosts in which no part changed. `is_all`: there has been no line yet.
-    fn rest(&mut self, is_all: bool) {
+    /// Most of these go without saying once something has been said of other hosts.
+    fn unchanged_hosts(&mut self) {
+        let is_first = self.screen.0.is_empty();
         let mut by_words = BTreeMap::<String, Hosts>::new();
-        for (position, report) in self
-            .reports
-            .iter()
-            .enumerate()
-            .filter(|(_, report)| report.refusal.is_none() && report.done.things.is_empty())
-        {
-            let is_managed = report.status.as_ref().is_some_and(|status| status.is_managed);
-            let files: Vec<_> =
-                report.done.changes.iter().map(|change| report.display(&change.path)).collect();
+        for (position, host) in self.report.hosts.iter().enumerate() {
+            let is_managed = host.status.as_ref().is_some_and(|status| status.is_managed);
+            let files: Vec<_> = host.done.changes.iter().map(|it| host.display(&it.path)).collect();
             let words = match self.request.action {
-                _ if !files.is_empty() && is_all => format!(
-                    "{} {}",
-                    if self.request.dry_run { "would change" } else { "changed" },
-                    some_of(&files)
-                ),
-                _ if report.state() == State::Newer => {
+                _ if host.refusal.is_some() || !host.done.things.is_empty() => continue,
+                _ if !files.is_empty() && is_first => {
+                    format!(
+                        "{} {}",
+                        self.tense(["changed", "would change"]),
+                        self.detail.list(&files)
+                    )
+                }
+                _ if host.state() == State::Newer => {
                     "written by a newer lwc, and left alone".into()
                 }
-                Action::Refresh if !is_managed && report.state() != State::Installed => {
-                    format!("not installed; run `{}`", report.command("install"))
+                Action::Refresh if !is_managed && host.state() != State::Installed => {
+                    format!("not installed; run `{}`", host.command("install"))
                 }
                 Action::Install => "installed, nothing to change".into(),
-                _ if !is_all => continue,
+                _ if !is_first && (self.detail == Detail::Brief || !files.is_empty()) => continue,
                 Action::Uninstall => "nothing to remove".into(),
                 Action::Refresh | Action::Sync => "up to date".into(),
             };
@@ -275,75 +258,56 @@ impl Brief<'_> {
         }
     }
 
-    /// A note about a shared file comes with each host that reads it, and is said once.
-    fn notes(&mut self) {
-        let mut by_sort = BTreeMap::<_, Vec<String>>::new();
-        for report in self.reports.iter().filter(|report| report.refusal.is_none()) {
-            let notes = report.done.notes.iter().filter(|note| !matches!(note, Note::Loss(_)));
-            let sorted = notes.map(|note| (sort_of(note), report.sentence(note)));
-            for (sort, sentence) in sorted.chain(report.other_profiles().map(|text| (None, text))) {
-                let alike = by_sort.entry(sort).or_default();
-                if alike.last() != Some(&sentence) && (sort.is_some() || !alike.contains(&sentence))
-                {
-                    alike.push(sentence);
+    /// A file that hosts share is listed under the first of them.
+    fn files(&mut self, form: Form) {
+        for host in self.report.done().filter(|host| !host.done.changes.is_empty()) {
+            self.screen.line(BOLD, &format!("{}:", host.title()));
+            for change in &host.done.changes {
+                if form.shows_diff {
+                    diff::unified(host, change)
+                        .lines()
+                        .for_each(|line| self.screen.diff_line(line));
+                } else {
+                    let line = format!("  {:8} {}", effect(change), host.display(&change.path));
+                    self.screen.line(PLAIN, &line);
                 }
             }
         }
-        for (sort, mut sentences) in by_sort {
-            if sort.is_some() {
-                sentences.sort();
-                sentences.dedup();
-            }
-            let more = sort.filter(|_| sentences.len() > MAX_ALIKE).map(|sort| {
-                format!("{} more {sort}; `--verbose` names them.", sentences.split_off(1).len())
-            });
-            sentences.iter().chain(&more).for_each(|sentence| self.note(sentence));
-        }
     }
 
-    /// A loss is spelt out when its part comes or changes. After that, one line stands for many.
-    fn losses(&mut self, has_changes: bool) {
-        let reports = self.reports.iter().filter(|report| report.refusal.is_none());
-        let hosts_by_loss = with_their_hosts(reports.flat_map(|report| {
-            report.done.notes.iter().filter_map(|note| match note {
-                Note::Loss(loss) => Some((loss, report.target.name())),
-                _ => None,
-            })
-        }));
-        let things = self.reports.iter().flat_map(|report| report.done.things.keys());
-        let changed: BTreeSet<_> =
-            things.filter_map(|thing| Some((thing.surface, thing.name.as_deref()?))).collect();
-        let is_news = |loss: &Loss| match loss.extent {
-            // A part that no host takes changes only the lock.
-            Extent::Whole(_) => has_changes,
-            Extent::Without(_) if loss.surface == SurfaceKind::Instructions => has_changes,
-            Extent::Without(_) => {
-                loss.parts.iter().any(|part| changed.contains(&(loss.surface, part.as_str())))
+    fn ending(&self, form: Form) -> Screen {
+        let mut screen = Screen::default();
+        match (self.request.dry_run, form.shows_diff, self.report.has_changes()) {
+            (false, ..) => screen.steps("Next:", &self.next_steps()),
+            (true, true, true) => {
+                screen.line(PLAIN, "Nothing was written. An ellipsis stands for your own text.")
             }
+            (true, true, false) => screen.line(PLAIN, "Nothing was written."),
+            (true, false, true) => screen
+                .paragraph("", &format!("Nothing was written. Run `{}`.", self.report.command)),
+            (true, false, false) => {}
+        }
+        screen
+    }
+
+    fn next_steps(&self) -> Vec<String> {
+        let changed = self.report.done().filter(|host| host.needs_restart());
+        let mut changed: Vec<_> = changed.map(|host| host.target.name()).collect();
+        changed.dedup();
+        let mut steps = match changed.len() {
+            0 => Vec::new(),
+            1..=3 => vec![format!("Restart {}.", changed.join(", "))],
+            _ => vec!["Restart the hosts that are running.".into()],
         };
-        let (mut shown, mut known): (Vec<_>, Vec<_>) =
-            hosts_by_loss.into_iter().partition(|(loss, _)| is_news(loss));
-        if known.len() <= MAX_ALIKE {
-            shown.append(&mut known);
+        for host in self.report.done() {
+            // The steps of one host are one item, unless a step ends in lines to copy.
+            let own = host.steps_after_writing(self.request);
+            let items = own.split_inclusive(|step| step.contains('\n'));
+            steps.extend(items.map(|item| format!("{}: {}", host.target.name(), item.join(" "))));
         }
-        shown.iter().for_each(|(loss, hosts)| self.note(&loss.sentence(hosts, true)));
-        if !known.is_empty() {
-            self.note("Some hosts get less of parts that did not change; `--verbose` says what.");
+        if matches!(self.request.action, Action::Install | Action::Sync) && !changed.is_empty() {
+            steps.push("Run `lwc agent doctor` to check that it loads.".into());
         }
-    }
-
-    fn note(&mut self, sentence: &str) {
-        self.screen.put(PLAIN, "note: ").continue_paragraph(6, sentence);
-    }
-}
-
-/// How notes that come by the hundred are counted.
-fn sort_of(note: &Note) -> Option<&'static str> {
-    match note {
-        Note::Found(..) => Some("were there before, and uninstall will leave them"),
-        Note::LeftAsFound(..) => Some("were there before the install, and stay"),
-        Note::Shared(..) => Some("stay for other hosts"),
-        Note::BackedUp { .. } => Some("backups are in the same folder"),
-        Note::Loss(_) | Note::Advice(_) => None,
+        [steps, self.report.further_steps.clone()].concat()
     }
 }

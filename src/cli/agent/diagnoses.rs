@@ -2,6 +2,7 @@
 
 use super::report::HostReport;
 use super::screen::{BAD, BOLD, DIM, GOOD, PLAIN, Screen, WARY};
+use super::words::Detail;
 use crate::doctor::{Check, Grade, HostCheck};
 
 const VERDICTS: [(HostCheck, &str); 4] = [
@@ -11,7 +12,7 @@ const VERDICTS: [(HostCheck, &str); 4] = [
     (HostCheck::Unavailable, "unavailable (the host itself could not be asked)"),
 ];
 
-pub fn diagnoses(reports: &[HostReport], is_verbose: bool) -> Screen {
+pub fn diagnoses(reports: &[HostReport], detail: Detail) -> Screen {
     let mut screen = Screen::default();
     let diagnosed =
         || reports.iter().filter_map(|report| Some((report, report.diagnosis.as_ref()?)));
@@ -47,7 +48,7 @@ pub fn diagnoses(reports: &[HostReport], is_verbose: bool) -> Screen {
     });
     // The line on the team's servers has what `--start-servers` found, or offers that flag.
     let is_shown = |check: &Check| {
-        is_verbose
+        detail == Detail::Verbose
             || matches!(check.grade, Grade::Failed | Grade::NeedsApproval)
             || check.name == "servers"
     };
@@ -89,7 +90,7 @@ fn finding(screen: &mut Screen, check: &Check, hosts: &[&str]) {
         Grade::Failed => (BAD, "failed"),
     };
     screen.cell(style, word, 8).cell(BOLD, check.name, 10);
-    screen.line(PLAIN, &format!("{}: {}", super::changes::hosts(hosts), check.detail));
+    screen.line(PLAIN, &format!("{}: {}", Detail::Brief.hosts(hosts), check.detail));
     if let Some(fix) = &check.fix {
         screen.paragraph("        fix       ", fix);
     }

@@ -3,8 +3,9 @@
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
-use super::present::Style;
+use super::report::Form;
 use super::selection::{Choice, ChoiceParser};
+use super::words::Detail;
 use crate::fragment::Location;
 use crate::package::manifest::Allowance;
 use crate::package::{Selector, check_name};
@@ -38,7 +39,8 @@ pub struct EditOptions {
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true).args(["source", "server", "snippet", "host", "no_lwc"]))]
 pub struct AddArgs {
-    /// owner/repo, owner/repo/folder, a git address, a browser's address or a folder; #REF may follow
+    /// owner/repo, owner/repo/folder, a git address, a browser's address, a folder, or a package
+    /// of the manifest; #REF may follow
     pub source: Option<String>,
     /// Take only these parts; KIND:NAME, as in `skill:deploy`, where several have a name
     #[arg(long, value_name = "PART,...", value_delimiter = ',', requires = "source")]
@@ -137,13 +139,15 @@ impl EditOptions {
         self.location.unwrap_or(Location::Local)
     }
 
-    pub fn style(&self) -> Style {
-        Style {
-            is_json: self.json,
-            is_verbose: self.verbose,
-            shows_diff: self.dry_run && !self.is_brief,
-            ..Style::default()
-        }
+    pub fn form(&self) -> Form {
+        let shows_diff = self.dry_run && !self.is_brief;
+        Form { is_json: self.json, detail: Detail::of_flag(self.verbose), shows_diff }
+    }
+}
+
+impl ListArgs {
+    pub fn form(&self) -> Form {
+        Form { is_json: self.json, detail: Detail::of_flag(self.verbose), shows_diff: false }
     }
 }
 

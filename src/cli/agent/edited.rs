@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::edit_args::EditOptions;
-use super::present::{Style, complain};
+use super::print;
 use super::question::{self, Agreed, Answer};
-use super::report::HostReport;
+use super::remedy::CommandLine;
+use super::report::{HostReport, Report, Topic};
 use super::screen::wrap;
 use super::selection::{Choice, select};
 use super::stop::{Stop, stop};
@@ -45,7 +46,8 @@ pub fn sync(
     options: &EditOptions,
     edit: std::result::Result<Edit, Stop>,
 ) -> Result<ExitCode> {
-    let location = options.location();
+    let (location, form) = (options.location(), options.form());
+    let command = CommandLine::new(verb, location);
     let selection = select(engine, &[Choice::All], &[location]);
     let tried = edit.and_then(|edit| {
         let manifest = Some(edit.draft.put_to_use());
@@ -57,19 +59,21 @@ pub fn sync(
     });
     let (edit, request, preview) = match tried {
         Ok(tried) => tried,
-        Err(cause) => return stop(engine, verb, options.json, cause),
+        Err(cause) => return stop(engine, command, form, cause),
     };
-    let style = Style { verb, notes: edit.notes, ..options.style() };
-    let reports = HostReport::all(engine, preview, Some(&request));
-    if let Err(refusal) = check_reach(engine, &reports, &edit.subjects, options) {
-        complain(engine, &reports, &style);
-        return stop(engine, verb, options.json, refusal.into());
+    let report_of = |request, outcomes| Report {
+        notes: edit.notes.clone(),
+        ..Report::new(engine, command.clone(), Topic::Changes(request), outcomes)
+    };
+    let preview = report_of(&request, preview);
+    if let Err(refusal) = check_reach(engine, &preview.hosts, &edit.subjects, options) {
+        print::complaints(&preview, form.detail);
+        return stop(engine, command.clone(), form, refusal.into());
     } else if options.dry_run {
-        return write::report_sync(engine, &reports, &request, location, &style);
+        return write::print_sync(&preview, &request, form);
     }
     let request = Request { dry_run: false, ..request.clone() };
-    let reports = HostReport::all(engine, engine.run(&selection, &request)?, Some(&request));
-    write::report_sync(engine, &reports, &request, location, &style)
+    write::print_sync(&report_of(&request, engine.run(&selection, &request)?), &request, form)
 }
 
 /// A package that is asked for must be at hand.
@@ -143,18 +147,18 @@ fn check_reach(
         .filter(|part| subjects.iter().any(|subject| is_it(subject, part)))
         .filter_map(|part| part.note.as_ref());
     let mut reasons: Vec<_> = added
-        .flat_map(|package| &package.notes)
+        .flat_map(|package| package.notes.iter().map(|note| &note.sentence))
         .chain(of_parts)
         .map(|reason| format!("\n  {}", wrap(reason, 2)))
         .collect();
     reasons.dedup();
     let has_refusals = reports.iter().any(|report| report.refusal.is_some());
-    let cause = if reasons.is_empty() && !has_refusals {
-        "lwc finds no part in it"
+    let (cause, fix) = if reasons.is_empty() && !has_refusals {
+        ("lwc finds no part in it", "Name a folder that has Skills, a plugin or a manifest")
     } else if subjects.is_empty() {
-        "no host takes the change"
+        ("no host takes the change", "Fix what is named above")
     } else {
-        "no host gets it"
+        ("no host would get anything of it", "Fix what is named above")
     };
-    Err(Refusal::general(format!("{cause}{}", reasons.concat()), "Mend that"))
+    Err(Refusal::general(format!("{cause}{}", reasons.concat()), fix))
 }

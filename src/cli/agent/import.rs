@@ -7,9 +7,10 @@ use serde_json::json;
 
 use super::args::ImportArgs;
 use super::diff;
-use super::report::{effect, remedy};
+use super::remedy::CommandLine;
 use super::screen::{BOLD, PLAIN, Screen};
 use super::selection::select;
+use super::words::effect;
 use crate::cli::output;
 use crate::engine::{Engine, Imported};
 use crate::fragment::Location;
@@ -21,10 +22,9 @@ pub fn run(engine: &Engine, args: &ImportArgs) -> Result<ExitCode> {
     let named: Vec<_> =
         select(engine, &args.hosts, &[location]).into_iter().map(|(target, _)| target).collect();
     let result = engine.import(&named, location, args.private, args.dry_run);
-    let option = if location == Location::Global { " --location global" } else { "" };
     let error = result.as_ref().err().map(|refusal| {
         let next =
-            remedy(refusal, engine.environment, &format!("lwc agent import{option}"), " again");
+            CommandLine::new("import", location).repeated().remedy(refusal, engine.environment);
         format!("{}\n  Nothing was changed. {next}", refusal.describe(engine.environment))
     });
     let imported = result.unwrap_or_default();
@@ -50,14 +50,14 @@ pub fn run(engine: &Engine, args: &ImportArgs) -> Result<ExitCode> {
             "error": error,
         }))?;
     } else if error.is_none() {
-        output::styled(&summary(&imported, &name, diff, option).0)?;
+        output::styled(&summary(&imported, &name, diff, location).0)?;
     }
     engine.warnings().iter().for_each(|warning| output::warning(warning));
     error.iter().for_each(|error| output::error(error));
     Ok(if error.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn summary(imported: &Imported, name: &str, diff: Option<String>, option: &str) -> Screen {
+fn summary(imported: &Imported, name: &str, diff: Option<String>, location: Location) -> Screen {
     let mut screen = Screen::default();
     let headline = match &imported.change {
         None => "nothing to add",
@@ -101,7 +101,10 @@ fn summary(imported: &Imported, name: &str, diff: Option<String>, option: &str) 
         }
         None if imported.change.is_some() => {
             screen.gap();
-            screen.line(PLAIN, &format!("Next: read it, then run `lwc agent sync{option}`."))
+            screen.line(
+                PLAIN,
+                &format!("Next: read it, then run `{}`.", CommandLine::new("sync", location)),
+            )
         }
         None => {}
     }

@@ -3,13 +3,21 @@
 use serde_json::{Map, Value, json};
 
 use super::diff;
-use super::report::{HostReport, effect};
+use super::report::{HostReport, Report};
+use super::words::effect;
 use crate::engine::{Engine, PartStatus, Printout, Status, Thing, Verb};
 use crate::fragment::SurfaceKind;
 use crate::package::{Allowed, Kind, Package, PackageId};
 use crate::targets::Surface;
 
-pub fn document(targets: Vec<Value>, engine: &Engine) -> Value {
+pub fn report(report: &Report) -> Value {
+    let mut document = document(&report.hosts, report.engine);
+    document["notes"] = json!(report.notes);
+    document
+}
+
+pub fn document(hosts: &[HostReport], engine: &Engine) -> Value {
+    let targets: Vec<_> = hosts.iter().map(target).collect();
     let mut packages = Vec::new();
     let mut errors: Vec<_> =
         engine.errors().iter().map(|error| error.describe(engine.environment)).collect();
@@ -46,7 +54,7 @@ fn allowed(allowed: &Allowed) -> Value {
     json!({"kind": kind.name, "name": name, "allowance": allowance, "action": action})
 }
 
-pub fn target(report: &HostReport) -> Value {
+fn target(report: &HostReport) -> Value {
     let surfaces = report.status.iter().flat_map(|status| {
         status
             .surfaces
@@ -63,7 +71,7 @@ pub fn target(report: &HostReport) -> Value {
     let findings = report.diagnosis.iter().flat_map(|diagnosis| &diagnosis.checks).map(|check| {
         json!({"check": check.name, "result": check.grade.name(), "detail": check.detail, "fix": check.fix})
     });
-    json!({
+    let mut target = json!({
         "id": report.target.id(),
         "name": report.target.name(),
         "location": report.location.name(),
@@ -81,7 +89,11 @@ pub fn target(report: &HostReport) -> Value {
         "notes": report.notes(),
         "next_steps": report.next_steps(),
         "error": report.error(),
-    })
+    });
+    if let Some(printouts) = &report.printouts {
+        target["config"] = printouts.iter().map(printout).collect();
+    }
+    target
 }
 
 fn changed_parts(report: &HostReport) -> Vec<Value> {
@@ -124,7 +136,7 @@ fn part(part: &PartStatus) -> Value {
     })
 }
 
-pub fn printout(printout: &Printout) -> Value {
+fn printout(printout: &Printout) -> Value {
     json!({
         "path": printout.path.to_string_lossy(),
         "surfaces": printout.surfaces.iter().map(|kind| kind.name()).collect::<Vec<_>>(),

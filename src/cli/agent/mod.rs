@@ -1,4 +1,5 @@
-//! `lwc agent`: picks the installs, hands them to the engine or the doctor, and reports.
+//! `lwc agent`: every command goes the same way. Its arguments (`args`, `edit_args`) become a request
+//! to the engine (`write`, `look`, `edited`), the outcome becomes a `Report`, and `print` shows that.
 
 mod add;
 mod add_options;
@@ -6,25 +7,29 @@ mod add_package;
 mod add_server;
 mod args;
 mod changes;
+mod configs;
 mod diagnoses;
 mod diff;
 mod edit_args;
 mod edited;
 mod import;
 mod json;
-mod list;
+mod look;
+mod notes;
+mod parts;
 mod picker;
 mod policy;
-mod present;
+mod print;
 mod question;
+mod remedy;
 mod remove;
 mod report;
 mod screen;
 mod selection;
 mod stop;
-mod summary;
 mod table;
 mod update;
+mod words;
 mod write;
 
 use std::io::Write;
@@ -35,19 +40,16 @@ use serde_json::Value;
 
 use super::output;
 use crate::cli::agent_files::AGENT_FILES;
-use crate::doctor::{Doctor, HostCheck};
-use crate::engine::{Action, Engine, Request, State};
+use crate::engine::{Action, Engine, Request};
 use crate::environment::Environment;
 use crate::memory::readiness;
 use crate::package::builtin::LWC;
 use crate::package::hook::HookLine;
 use crate::refusal::Overtaken;
 use crate::{hook, launcher, targets};
-pub use args::AgentArgs;
-use args::{AgentCommand, CommonArgs};
-use present::{keep_installs, show};
-use report::HostReport;
-use selection::everything_asked_for;
+use args::CommonArgs;
+pub use args::{AgentArgs, AgentCommand};
+use report::Topic;
 use write::write;
 
 /// A command is overtaken only by one that has ended, so this many can be started at once.
@@ -79,13 +81,13 @@ fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCod
         AgentCommand::Add(args) => add::run(&engine(), args),
         AgentCommand::Remove(args) => remove::run(&engine(), args),
         AgentCommand::Update(args) => update::run(&engine(), args),
-        AgentCommand::List(args) => list::run(&engine(), args),
+        AgentCommand::List(args) => look::list(&engine(), args),
         AgentCommand::Policy(args) => policy::run(args, environment),
         AgentCommand::Sync(args) => write::sync(&engine(), args),
         AgentCommand::Import(args) => import::run(&engine(), args),
-        AgentCommand::Status { common, check } => status(&engine(), common, *check),
+        AgentCommand::Status { common, check } => look::status(&engine(), common, *check),
         AgentCommand::Doctor { common, start_servers } => {
-            diagnose(&engine(), common, *start_servers)
+            look::diagnose(&engine(), common, *start_servers)
         }
         AgentCommand::Launch(args) => launcher::run(args.clone(), environment),
         AgentCommand::Hook(args) => Ok(match args.line().map_err(anyhow::Error::msg)? {
@@ -98,8 +100,12 @@ fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCod
 /// What `lwc agent status --json` prints.
 pub fn status_json(environment: &Environment) -> Value {
     let engine = Engine::new(environment, LWC);
-    let reports = survey(&engine, &CommonArgs::default());
-    json::document(reports.iter().map(json::target).collect(), &engine)
+    json::report(&look::survey(
+        &engine,
+        &CommonArgs::default(),
+        "status",
+        Topic::Status { are_named: false },
+    ))
 }
 
 fn run_team_hook(line: &HookLine, environment: &Environment) -> ExitCode {
@@ -122,46 +128,4 @@ fn answer_hook(agent: &str, event: &str, environment: &Environment) -> ExitCode 
     });
     let _ = output::raw(format!("{reply}\n").as_bytes());
     ExitCode::SUCCESS
-}
-
-fn survey<'a>(engine: &'a Engine, args: &CommonArgs) -> Vec<HostReport<'a>> {
-    let selection = everything_asked_for(engine, &args.choices(), args.location);
-    HostReport::all(engine, engine.survey(&selection, &args.skip()), None)
-}
-
-fn status(engine: &Engine, args: &CommonArgs, check: bool) -> Result<ExitCode> {
-    let reports = survey(engine, args);
-    let named = !args.choices().is_empty();
-    let shown = show(engine, &reports, &args.style("status"), || {
-        table::status(&reports, named, args.verbose)
-    })?;
-    let is_sound = |report: &HostReport| report.state().is_sound();
-    let is_somewhere =
-        |id| reports.iter().any(|report| report.target.id() == id && is_sound(report));
-    let passes = |report: &HostReport| {
-        let is_unwanted = report.state() == State::Absent && !report.needs_sync();
-        is_sound(report) || (is_unwanted && (!named || is_somewhere(report.target.id())))
-    };
-    let fails = check && !(reports.iter().all(passes) && reports.iter().any(is_sound));
-    Ok(if fails { ExitCode::FAILURE } else { shown })
-}
-
-fn diagnose(engine: &Engine, args: &CommonArgs, starts_servers: bool) -> Result<ExitCode> {
-    let mut reports = survey(engine, args);
-    keep_installs(&mut reports, args);
-    let mut doctor = Doctor::new(starts_servers);
-    for report in &mut reports {
-        if let (Ok(site), Some(status)) = (engine.site(report.location), &report.status) {
-            report.diagnosis = Some(doctor.diagnose(report.target, &site, status, report.mend()));
-        }
-    }
-    if reports.is_empty() {
-        output::warning("lwc is in no host yet. Run `lwc agent install`.");
-    }
-    let shown = show(engine, &reports, &args.style("doctor"), || {
-        diagnoses::diagnoses(&reports, args.verbose)
-    })?;
-    let mut checks =
-        reports.iter().filter_map(|report| Some(report.diagnosis.as_ref()?.host_check));
-    Ok(if checks.any(|check| check == HostCheck::Failed) { ExitCode::FAILURE } else { shown })
 }

@@ -6,8 +6,9 @@ use anyhow::Result;
 use dialoguer::console::Term;
 use dialoguer::{Confirm, MultiSelect, Select};
 
-use super::report::{HostReport, effect, verb};
+use super::report::{HostReport, verb};
 use super::selection::{Choice, detection, everything_asked_for};
+use super::words::effect;
 use crate::engine::{Action, Engine, Request, Selected, State};
 use crate::fragment::{Location, Skip};
 use crate::supply::Entry;

@@ -1,18 +1,98 @@
-//! What there is to say about one install, in the words that the text and the JSON share.
+//! What a command has to say, as a value. `print` turns it into text or JSON.
 
 use std::path::Path;
 
-use super::selection::detection;
+use super::remedy::CommandLine;
+use super::selection::{Choice, detection};
+use super::words::Detail;
 use crate::doctor::Diagnosis;
 use crate::engine::{
-    Action, Change, Done, Engine, Note, Outcome, PartStatus, Request, State, Status,
+    Action, Done, Engine, Note, Outcome, PartStatus, Printout, Request, State, Status,
 };
-use crate::environment::Environment;
 use crate::fragment::{Location, SurfaceKind};
 use crate::package::{PackageId, lock, manifest};
-use crate::refusal::{Refusal, Remedy};
+use crate::refusal::Refusal;
 use crate::targets::AgentTarget;
 
+pub struct Report<'a> {
+    /// It has the warnings, the errors of no one host, and the manifest's packages.
+    pub engine: &'a Engine<'a>,
+    pub command: CommandLine,
+    pub topic: Topic<'a>,
+    pub hosts: Vec<HostReport<'a>>,
+    /// Whole sentences of the command's own.
+    pub notes: Vec<String>,
+    /// What the user should do next, beside the hosts' own steps.
+    pub further_steps: Vec<String>,
+}
+
+/// What a report is about.
+#[derive(Clone, Copy)]
+pub enum Topic<'a> {
+    /// What the request changed, or in a dry run would.
+    Changes(&'a Request),
+    /// `are_named`: the user asked for these hosts, so each gets a row.
+    Status {
+        are_named: bool,
+    },
+    Diagnoses,
+    /// What belongs in each file, for someone who writes the files by hand.
+    Configs,
+    /// The parts of the manifest at this location.
+    Parts(Location),
+}
+
+/// The form that the user has asked for.
+#[derive(Clone, Copy, Default)]
+pub struct Form {
+    pub is_json: bool,
+    pub detail: Detail,
+    /// A dry run shows its changes as a diff.
+    pub shows_diff: bool,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        command: CommandLine,
+        topic: Topic<'a>,
+        outcomes: Vec<Outcome>,
+    ) -> Self {
+        let request = if let Topic::Changes(request) = topic { Some(request) } else { None };
+        let hosts = HostReport::all(engine, outcomes, request);
+        Self { engine, command, topic, hosts, notes: Vec::new(), further_steps: Vec::new() }
+    }
+
+    /// The hosts for which nothing was refused.
+    pub fn done(&self) -> impl Iterator<Item = &HostReport<'a>> + Clone {
+        self.hosts.iter().filter(|host| host.refusal.is_none())
+    }
+
+    /// Drops the hosts that are absent and untouched, but keeps one entry for each that was named.
+    pub fn keep_installs(&mut self, named: &[Choice]) {
+        let is_there = |host: &HostReport| {
+            host.state() != State::Absent
+                || (host.request.is_none() && host.needs_sync())
+                || host.refusal.is_some()
+                || !host.done.changes.is_empty()
+                || !host.done.notes.is_empty()
+        };
+        let present = self.hosts.iter().filter(|host| is_there(host));
+        let mut covered: Vec<_> = present.map(|host| host.target.id()).collect();
+        self.hosts.retain(|host| {
+            let id = host.target.id();
+            let stands_in = named.contains(&Choice::Host(id)) && !covered.contains(&id);
+            covered.extend(stands_in.then_some(id));
+            stands_in || is_there(host)
+        });
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.hosts.iter().any(|host| !host.done.changes.is_empty())
+    }
+}
+
+/// What there is to say about one install, in the words that the text and the JSON share.
 pub struct HostReport<'a> {
     pub engine: &'a Engine<'a>,
     pub target: &'static dyn AgentTarget,
@@ -24,6 +104,12 @@ pub struct HostReport<'a> {
     pub done: Done,
     pub refusal: Option<Refusal>,
     pub diagnosis: Option<Diagnosis>,
+    pub printouts: Option<Vec<Printout>>,
+}
+
+pub struct LeftOut {
+    pub cause: String,
+    pub fix: String,
 }
 
 impl<'a> HostReport<'a> {
@@ -42,6 +128,7 @@ impl<'a> HostReport<'a> {
             status: status.ok(),
             done: done.unwrap_or_default(),
             diagnosis: None,
+            printouts: None,
         };
         let reports: Vec<_> = outcomes.into_iter().map(report).collect();
         let newer = reports
@@ -63,7 +150,7 @@ impl<'a> HostReport<'a> {
     }
 
     /// For a sync: each server that the host cannot have, and a form that would work.
-    pub fn left_out(&self) -> Vec<String> {
+    pub fn left_out(&self) -> Vec<LeftOut> {
         let is_sync = self.request.is_some_and(|request| request.action == Action::Sync);
         let parts = self.status.iter().filter(|_| is_sync).flat_map(|status| &status.parts);
         let message = |part: &PartStatus| {
@@ -72,14 +159,11 @@ impl<'a> HostReport<'a> {
                 .inexpressible
                 .as_ref()
                 .filter(|why| !why.is_limit && part.package == PackageId::TEAM)?;
-            Some(format!(
-                "the server `{}` is left out: {} {}. {}, or give the server a `hosts` list without `{}`.",
-                part.name,
-                self.target.name(),
-                why.cause,
-                why.fix,
-                self.target.id()
-            ))
+            let (name, host, id) = (&part.name, self.target.name(), self.target.id());
+            Some(LeftOut {
+                cause: format!("the server `{name}` is left out: {host} {}.", why.cause),
+                fix: format!("{}, or give the server a `hosts` list without `{id}`.", why.fix),
+            })
         };
         parts.filter_map(message).collect()
     }
@@ -93,27 +177,22 @@ impl<'a> HostReport<'a> {
         site.map_or_else(|_| path.display().to_string(), |site| site.display(path))
     }
 
-    pub fn command(&self, verb: &str) -> String {
-        if verb == "sync" {
-            return format!(
-                "lwc agent sync{}",
-                if self.location == Location::Global { " --location global" } else { "" }
-            );
-        }
-        let covers_both = verb == "refresh";
-        let location = match self.location {
-            Location::Global if !covers_both => String::new(),
-            location => format!(" --location {}", location.name()),
-        };
-        let skipped = self.request.iter().flat_map(|request| &request.skip);
-        let skip = match Vec::from_iter(skipped.map(|kind| kind.name())).join(",") {
-            names if names.is_empty() => names,
-            names => format!(" --skip {names}"),
-        };
+    pub fn command(&self, verb: &'static str) -> CommandLine {
         // What stops a whole site is not about this host.
         let is_one_host = self.status.is_some() || matches!(verb, "install" | "uninstall");
-        let host = if is_one_host { format!(" {}", self.target.id()) } else { String::new() };
-        format!("lwc agent {verb}{host}{location}{skip}")
+        CommandLine {
+            hosts: Vec::from_iter(is_one_host.then(|| self.target.id())),
+            skip: self.request.map(|request| request.skip.clone()).unwrap_or_default(),
+            is_repeated: self.request.is_some(),
+            ..CommandLine::new(verb, self.location)
+        }
+    }
+
+    /// The command that was refused for this host.
+    pub fn refused_command(&self, refusal: &Refusal) -> CommandLine {
+        // A lock that has been deleted comes back only by a command that writes.
+        let unasked = if refusal.is_about(lock::PATH) { "refresh" } else { "status" };
+        self.command(self.request.map_or(unasked, |request| verb(request.action)))
     }
 
     /// The file and the cause, for a refusal or a conflict.
@@ -121,7 +200,8 @@ impl<'a> HostReport<'a> {
         let conflict =
             || self.status.as_ref()?.conflict.as_ref().filter(|_| self.request.is_none());
         let refusal = self.refusal.as_ref().or_else(conflict);
-        let left_out = || Some(self.left_out().join(" ")).filter(|text| !text.is_empty());
+        let sentences = self.left_out().into_iter().map(|it| format!("{} {}", it.cause, it.fix));
+        let left_out = || sentences.reduce(|a, b| format!("{a} {b}"));
         refusal.map(|refusal| refusal.describe(self.engine.environment)).or_else(left_out)
     }
 
@@ -133,38 +213,16 @@ impl<'a> HostReport<'a> {
             (false, true) => "refresh",
             (false, false) => "install",
         };
+        let environment = self.engine.environment;
         if let Some(refusal) = &self.refusal {
-            // A lock that has been deleted comes back only by a command that writes.
-            let unasked = if refusal.is_about(lock::PATH) { "refresh" } else { "status" };
-            let verb = self.request.map_or(unasked, |request| verb(request.action));
-            return Some(self.remedy(refusal, verb));
+            return Some(self.refused_command(refusal).remedy(refusal, environment));
         }
         match &self.status.as_ref()?.conflict {
-            Some(conflict) if conflict.is_about(manifest::PATH) => {
-                Some(self.remedy(conflict, "sync"))
+            Some(conflict) => {
+                let verb = if conflict.is_about(manifest::PATH) { "sync" } else { usual };
+                Some(self.command(verb).remedy(conflict, environment))
             }
-            Some(conflict) => Some(self.remedy(conflict, usual)),
             None => (!self.state().is_sound()).then(|| format!("Run `{}`.", self.command(usual))),
-        }
-    }
-
-    fn remedy(&self, refusal: &Refusal, verb: &str) -> String {
-        let by_hand = self.command(if verb == "sync" { verb } else { "install" });
-        match &refusal.remedy {
-            Remedy::ByHand if verb == "uninstall" => {
-                format!("To see what to take out by hand, run `{by_hand} --print-config`.")
-            }
-            Remedy::ByHand => {
-                format!(
-                    "To see what to add by hand, run `{by_hand} --print-config`; `--skip` leaves a surface out."
-                )
-            }
-            _ => remedy(
-                refusal,
-                self.engine.environment,
-                &self.command(verb),
-                if self.request.is_some() { " again" } else { "" },
-            ),
         }
     }
 
@@ -253,12 +311,8 @@ impl<'a> HostReport<'a> {
     }
 
     pub fn notes(&self) -> Vec<String> {
-        self.done
-            .notes
-            .iter()
-            .map(|note| self.sentence(note))
-            .chain(self.other_profiles())
-            .collect()
+        let notes = self.done.notes.iter().map(|note| self.sentence(note));
+        notes.chain(self.other_profiles()).collect()
     }
 
     pub fn sentence(&self, note: &Note) -> String {
@@ -290,7 +344,7 @@ impl<'a> HostReport<'a> {
                     backup.display()
                 )
             }
-            Note::Loss(loss) => loss.sentence(&[self.target.name()], false),
+            Note::Loss(loss) => Detail::Verbose.loss(loss, &[self.target.name()]),
             Note::Advice(text) => text.clone(),
         }
     }
@@ -306,54 +360,11 @@ impl<'a> HostReport<'a> {
     }
 }
 
-/// What gets `command` through.
-pub fn remedy(refusal: &Refusal, environment: &Environment, command: &str, again: &str) -> String {
-    let effect = if command.contains(" uninstall") { "remove" } else { "replace" };
-    let by_force = format!("To {effect} it after a backup, run `{command} --force`.");
-    match &refusal.remedy {
-        Remedy::FixFile | Remedy::ByHand => format!("Fix the file, then run `{command}`{again}."),
-        Remedy::First(step) if step.contains(&format!("`{command}`")) => format!("{step}."),
-        Remedy::First(step) => format!("{step}, then run `{command}`{again}."),
-        Remedy::Force => by_force,
-        Remedy::Agree => format!(
-            "Read what is shown above. To agree to it, run `{command}`{again} with `--yes`."
-        ),
-        Remedy::OtherRef => format!("Name one that it has, then run `{command}`{again}."),
-        Remedy::MendLock => {
-            // A project without a manifest has no `sync`, and only `sync` writes a pin.
-            let manifest = refusal.path.as_ref().map(|file| file.with_extension("toml"));
-            let verb =
-                if manifest.as_ref().is_none_or(|file| file.exists()) { "sync" } else { "refresh" };
-            let in_home = environment.home.as_ref().map(|home| home.join(manifest::PATH));
-            let option = if manifest == in_home { " --location global" } else { "" };
-            format!(
-                "Run `lwc agent {verb} --force{option}` to write the lock anew with the same pins."
-            )
-        }
-        Remedy::Rename(part) => {
-            format!("To have both, add the package with `--rename {part}=NAME`. {by_force}")
-        }
-        Remedy::EditSource(sources) => {
-            let sources: Vec<_> =
-                sources.iter().map(|source| environment.display(source)).collect();
-            format!("Edits belong in its source, {}. {by_force}", sources.join(" or "))
-        }
-    }
-}
-
 pub fn verb(action: Action) -> &'static str {
     match action {
         Action::Install => "install",
         Action::Refresh => "refresh",
         Action::Uninstall => "uninstall",
         Action::Sync => "sync",
-    }
-}
-
-pub fn effect(change: &Change) -> &'static str {
-    match (&change.before, &change.after) {
-        (None, _) => "created",
-        (_, None) => "deleted",
-        _ => "edited",
     }
 }

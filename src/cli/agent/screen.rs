@@ -53,6 +53,19 @@ impl Screen {
         }
     }
 
+    /// A list under a heading. Nothing if the list is empty.
+    pub fn steps(&mut self, heading: &str, steps: &[String]) {
+        if !steps.is_empty() {
+            self.gap();
+            self.line(BOLD, heading);
+            steps.iter().for_each(|step| self.paragraph("  - ", step));
+        }
+    }
+
+    pub fn height(&self) -> usize {
+        self.0.lines().count()
+    }
+
     /// Wraps the first line of `text` after `lead`. Further lines are text to paste, and stay whole.
     pub fn paragraph(&mut self, lead: &str, text: &str) {
         self.put(PLAIN, lead).continue_paragraph(lead.len(), text);

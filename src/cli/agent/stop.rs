@@ -6,13 +6,14 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::json;
-use super::report::remedy;
+use super::remedy::CommandLine;
+use super::report::Form;
 use super::screen::wrap;
 use crate::cli::output;
 use crate::engine::Engine;
 use crate::refusal::Refusal;
 
-pub const WRONG_USAGE: u8 = 2;
+const WRONG_USAGE: u8 = 2;
 
 /// Why a command ends before it has changed anything.
 pub enum Stop {
@@ -34,7 +35,7 @@ impl From<anyhow::Error> for Stop {
     }
 }
 
-pub fn stop(engine: &Engine, verb: &str, as_json: bool, stop: Stop) -> Result<ExitCode> {
+pub fn stop(engine: &Engine, command: CommandLine, form: Form, stop: Stop) -> Result<ExitCode> {
     let (message, code) = match stop {
         Stop::Failed(error) => return Err(error),
         Stop::BackedOut => {
@@ -43,13 +44,13 @@ pub fn stop(engine: &Engine, verb: &str, as_json: bool, stop: Stop) -> Result<Ex
         }
         Stop::Usage(message) => (message, ExitCode::from(WRONG_USAGE)),
         Stop::Refused(refusal) => {
-            let next = remedy(&refusal, engine.environment, &format!("lwc agent {verb}"), " again");
+            let next = command.repeated().remedy(&refusal, engine.environment);
             let next = wrap(&format!("Nothing was changed. {next}"), 2);
             (format!("{}\n  {next}", refusal.describe(engine.environment)), ExitCode::FAILURE)
         }
     };
-    if as_json {
-        let mut document = json::document(Vec::new(), engine);
+    if form.is_json {
+        let mut document = json::document(&[], engine);
         document["error"] = json!(message);
         output::json(&document)?;
     }

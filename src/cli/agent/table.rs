@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::Style;
 
-use super::changes;
+use super::remedy::CommandLine;
 use super::report::HostReport;
 use super::screen::{BAD, BOLD, DIM, GOOD, PLAIN, Screen, WARY};
+use super::words::{Detail, counted, grouped};
 use crate::engine::{PartStatus, State, Status};
 use crate::fragment::SurfaceKind;
 use crate::targets::{Surface, SurfaceMode};
@@ -23,7 +24,7 @@ const COLUMNS: [(&str, usize); 8] = [
 ];
 
 /// `named`: the user asked for these hosts, so each gets a row.
-pub fn status(reports: &[HostReport], named: bool, is_verbose: bool) -> Screen {
+pub fn status(reports: &[HostReport], named: bool, detail: Detail) -> Screen {
     let same_host = |report: &HostReport| {
         let id = report.target.id();
         reports.iter().filter(move |other| other.target.id() == id)
@@ -69,13 +70,13 @@ pub fn status(reports: &[HostReport], named: bool, is_verbose: bool) -> Screen {
     let mut mentions = Vec::new();
     let mut lines_of_parts = BTreeSet::new();
     for report in &rows {
-        let of_parts = parts(report, is_verbose);
+        let of_parts = parts(report, detail);
         lines_of_parts.extend(of_parts.clone());
         let lines =
             of_parts.into_iter().chain(report.error()).chain(report.notes()).chain(report.mend());
         mentions.extend(lines.map(|line| (line, report.target.name())));
     }
-    let mut hosts_by_line = changes::with_their_hosts(mentions);
+    let mut hosts_by_line = grouped(mentions);
     // What to run comes last.
     hosts_by_line
         .sort_by_key(|(line, _)| rows.iter().any(|report| report.mend().as_ref() == Some(line)));
@@ -83,7 +84,7 @@ pub fn status(reports: &[HostReport], named: bool, is_verbose: bool) -> Screen {
         screen.gap();
     }
     for (line, names) in hosts_by_line {
-        let hosts = if is_verbose { names.join(", ") } else { changes::hosts(&names) };
+        let hosts = detail.hosts(&names);
         // A line of parts is not wrapped, so that longer names and numbers add no line.
         if lines_of_parts.contains(&line) {
             screen.line(PLAIN, &format!("{hosts}: {line}"));
@@ -92,8 +93,8 @@ pub fn status(reports: &[HostReport], named: bool, is_verbose: bool) -> Screen {
         }
     }
     if let [first, ..] = new[..] {
-        let ids: Vec<_> = new.iter().map(|report| report.target.id()).collect();
-        let command = first.command("install").replacen(ids[0], &ids.join(" "), 1);
+        let hosts = new.iter().map(|report| report.target.id()).collect();
+        let command = CommandLine { hosts, ..first.command("install") };
         screen.gap();
         screen.paragraph("Not installed: ", &format!("Run `{command}`."));
     }
@@ -107,15 +108,13 @@ pub fn status(reports: &[HostReport], named: bool, is_verbose: bool) -> Screen {
 }
 
 /// The manifest's parts: those that are in place in one line, and a line for others that fare alike.
-fn parts(report: &HostReport, is_verbose: bool) -> Vec<String> {
+fn parts(report: &HostReport, detail: Detail) -> Vec<String> {
     let parts = report.status.iter().flat_map(|status| &status.parts);
     let (sound, others): (Vec<_>, Vec<_>) = parts.partition(|part| part.state == State::Installed);
     let names: Vec<_> = sound.iter().map(|part| part.name.as_str()).collect();
-    let all = if is_verbose {
-        names.join(", ")
-    } else {
-        changes::counted(sound.iter().map(|part| part.kind))
-    };
+    let is_verbose = detail == Detail::Verbose;
+    let all =
+        if is_verbose { names.join(", ") } else { counted(sound.iter().map(|part| part.kind)) };
     let mut lines =
         Vec::from_iter((!sound.is_empty()).then(|| format!("from the manifest, {all}.")));
     let mut alike = BTreeMap::<_, Vec<&PartStatus>>::new();
@@ -129,7 +128,7 @@ fn parts(report: &HostReport, is_verbose: bool) -> Vec<String> {
     for ((kind, state, why, _), parts) in alike {
         let names: Vec<_> = parts.iter().map(|part| part.name.as_str()).collect();
         let why = why.map(|note| format!(" {note}")).unwrap_or_default();
-        lines.push(format!("{}: {}.{why}", changes::named(kind, &names), state.name()));
+        lines.push(format!("{}: {}.{why}", detail.parts(kind, &names), state.name()));
     }
     lines
 }

@@ -7,17 +7,15 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::args::{CommonArgs, SyncArgs, WriteArgs};
-use super::present::{Style, complain, keep_installs, show};
 use super::question::{self, Agreed, Answer};
-use super::report::{HostReport, verb};
-use super::screen::Screen;
+use super::remedy::CommandLine;
+use super::report::{Form, HostReport, Report, Topic, verb};
 use super::selection::{Choice, everything_asked_for, select};
-use super::stop::{WRONG_USAGE, stop};
-use super::{changes, json, picker, summary};
+use super::stop::{Stop, stop};
+use super::{picker, print};
 use crate::cli::output;
 use crate::engine::{Action, Engine, Request, Selected, State, Status};
 use crate::fragment::{Location, PROGRAM};
-use crate::package::Package;
 use crate::supply::Fetching;
 use crate::targets::REGISTRY;
 use crate::text::one_line;
@@ -36,19 +34,15 @@ pub fn write(
         dry_run: args.dry_run || print_config,
         ..request
     };
-    if request.command.is_some() && common.location == Some(Location::Local) {
-        output::error(
-            "`--command` is for a global install: a project's files are committed, and the path is this machine's",
-        );
-        return Ok(ExitCode::from(WRONG_USAGE));
-    }
+    let command = CommandLine::new(verb(action), common.location);
+    let form = Form { shows_diff: args.dry_run, ..common.form() };
     engine.mends_lock.set(action == Action::Refresh && args.force);
-    let selection = match choose(engine, &request, common)? {
+    let selection = match choose(engine, &request, common) {
         Ok(selection) => selection,
-        Err(code) => return Ok(code),
+        Err(cause) => return stop(engine, command, form, cause),
     };
     if print_config {
-        return print_configs(engine, &selection, &common.style("install"), &request);
+        return print::report(&configs(engine, command, &selection, &request), form);
     }
     let outcomes = engine.run(&selection, &request)?;
     let is_leaving = action == Action::Uninstall
@@ -56,12 +50,15 @@ pub fn write(
         && common.choices().contains(&Choice::All);
     let further_steps =
         if is_leaving { steps_to_leave(engine, &request, common.yes)? } else { Vec::new() };
-    let mut reports = HostReport::all(engine, outcomes, Some(&request));
+    let mut report = Report {
+        further_steps,
+        ..Report::new(engine, command, Topic::Changes(&request), outcomes)
+    };
     if action == Action::Refresh {
-        keep_installs(&mut reports, common);
+        report.keep_installs(&common.choices());
     }
-    warn_of_missing_program(engine, &reports, &request);
-    if reports.is_empty() {
+    warn_of_missing_program(engine, &report.hosts, &request);
+    if report.hosts.is_empty() {
         output::warning(match action {
             Action::Install => {
                 "no host was found here. `lwc agent install --help` lists those that you can name."
@@ -72,8 +69,7 @@ pub fn write(
             Action::Refresh | Action::Sync => "lwc is in no host yet. Run `lwc agent install`.",
         });
     }
-    let style = Style { further_steps, shows_diff: args.dry_run, ..common.style(verb(action)) };
-    show(engine, &reports, &style, || for_people(&reports, &request, &[], &style))
+    print::report(&report, form)
 }
 
 pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
@@ -85,13 +81,7 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
         is_check: args.check || args.locked,
         ..Request::new(Action::Sync)
     };
-    let style = Style {
-        verb: "sync",
-        is_json: args.json,
-        is_verbose: args.verbose,
-        shows_diff: args.dry_run,
-        ..Style::default()
-    };
+    let command = CommandLine::new("sync", location);
     *engine.supplier.fetching.borrow_mut() = match (args.locked, args.check) {
         (true, _) => Fetching::Pinned,
         (false, true) => Fetching::LockOnly,
@@ -105,7 +95,7 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
         _ => Answer::Ask,
     };
     if let Err(cause) = question::settle(engine, location, &Agreed::new(), answer) {
-        return stop(engine, "sync", args.json, cause);
+        return stop(engine, command, args.form(), cause);
     }
     let selection = select(engine, &[Choice::All], &[location]);
     let outcomes = if args.locked {
@@ -115,72 +105,52 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
     };
     if args.print_config && outcomes.iter().all(|outcome| outcome.status.is_ok()) {
         let selection: Vec<_> = outcomes.iter().map(|outcome| outcome.selected).collect();
-        return print_configs(engine, &selection, &style, &request);
+        return print::report(&configs(engine, command, &selection, &request), args.form());
     }
-    let reports = HostReport::all(engine, outcomes, Some(&request));
-    let shown = report_sync(engine, &reports, &request, location, &style)?;
-    let would_change = reports.iter().any(|report| !report.done.changes.is_empty());
-    Ok(if args.check && would_change { ExitCode::FAILURE } else { shown })
+    let report = Report::new(engine, command, Topic::Changes(&request), outcomes);
+    let shown = print_sync(&report, &request, args.form())?;
+    Ok(if args.check && report.has_changes() { ExitCode::FAILURE } else { shown })
 }
 
-pub fn report_sync(
-    engine: &Engine,
-    reports: &[HostReport],
-    request: &Request,
-    location: Location,
-    style: &Style,
-) -> Result<ExitCode> {
-    warn_of_missing_program(engine, reports, request);
-    if reports.is_empty() && engine.errors().is_empty() {
-        output::warning("the manifest's `hosts` is empty, so there is nothing to sync");
+pub fn print_sync(report: &Report, request: &Request, form: Form) -> Result<ExitCode> {
+    warn_of_missing_program(report.engine, &report.hosts, request);
+    if report.hosts.is_empty() && report.engine.errors().is_empty() {
+        output::warning(
+            "the manifest's `hosts` is empty. Add one with `lwc agent add --host HOST`.",
+        );
     }
-    let setup = engine.setup(location);
-    let is_done = reports.iter().any(|report| report.refusal.is_none());
-    let packages =
-        setup.as_ref().iter().flatten().find(|_| is_done).map_or(&[][..], |setup| &setup.packages);
-    show(engine, reports, style, || for_people(reports, request, packages, style))
+    print::report(report, form)
 }
 
-fn for_people(
-    reports: &[HostReport],
-    request: &Request,
-    packages: &[Package],
-    style: &Style,
-) -> Screen {
-    let form =
-        if style.is_verbose || style.shows_diff { summary::changes } else { changes::changes };
-    form(reports, request, packages, style)
-}
-
-/// The installs that the user means, or the exit code if there is no telling.
+/// The installs that the user means.
 fn choose(
     engine: &Engine,
     request: &Request,
     args: &CommonArgs,
-) -> Result<std::result::Result<Vec<Selected>, ExitCode>> {
+) -> std::result::Result<Vec<Selected>, Stop> {
+    if request.command.is_some() && args.location == Some(Location::Local) {
+        return Err(Stop::Usage(
+            "`--command` is for a global install: a project's files are committed, and the path is this machine's".into(),
+        ));
+    }
     let location = [args.location.unwrap_or(Location::Global)];
-    Ok(Ok(match (request.action, &args.choices()[..]) {
+    Ok(match (request.action, &args.choices()[..]) {
         (Action::Refresh, _) => everything_asked_for(engine, &args.choices(), args.location),
         (_, choices @ [_, ..]) => select(engine, choices, &location),
         (Action::Install, []) if args.yes => select(engine, &[Choice::Detected], &location),
         (Action::Uninstall, []) if args.yes => installed_at(engine, &location),
         (_, []) if picker::is_possible() => {
             let location = args.location.or(request.command.as_ref().map(|_| Location::Global));
-            let Some(selection) = picker::pick(engine, request, location, !request.dry_run)? else {
-                output::warning("nothing was changed");
-                return Ok(Err(ExitCode::SUCCESS));
-            };
-            selection
+            picker::pick(engine, request, location, !request.dry_run)?.ok_or(Stop::BackedOut)?
         }
         (action, []) => {
             let (verb, example) = (verb(action), REGISTRY[0].id());
             let those = if action == Action::Install { "found here" } else { "that have lwc" };
-            output::error(&format!(
+            return Err(Stop::Usage(format!(
                 "no host is named, and there is no terminal to ask on\n  Name one, as in `lwc agent {verb} {example}`, or pass `--yes` for those {those}."
-            ));
-            return Ok(Err(ExitCode::from(WRONG_USAGE)));
+            )));
         }
-    }))
+    })
 }
 
 fn installed_at(engine: &Engine, location: &[Location]) -> Vec<Selected> {
@@ -260,27 +230,18 @@ fn steps_to_leave(engine: &Engine, request: &Request, agrees: bool) -> Result<Ve
     Ok(steps)
 }
 
-fn print_configs(
-    engine: &Engine,
+fn configs<'a>(
+    engine: &'a Engine,
+    command: CommandLine,
     selection: &[Selected],
-    style: &Style,
-    request: &Request,
-) -> Result<ExitCode> {
-    let mut reports =
-        HostReport::all(engine, engine.survey(selection, &request.skip), Some(request));
-    let (mut screen, mut targets) = (Screen::default(), Vec::new());
-    for (report, printouts) in reports.iter_mut().zip(engine.printouts(selection, request)) {
-        report.refusal = printouts.as_ref().err().cloned();
-        let mut target = json::target(report);
-        if let Ok(printouts) = &printouts {
-            summary::printouts(&mut screen, report, printouts);
-            target["config"] = printouts.iter().map(json::printout).collect();
-        }
-        targets.push(target);
+    request: &'a Request,
+) -> Report<'a> {
+    let mut report =
+        Report::new(engine, command, Topic::Configs, engine.survey(selection, &request.skip));
+    for (host, printouts) in report.hosts.iter_mut().zip(engine.printouts(selection, request)) {
+        host.request = Some(request);
+        host.refusal = printouts.as_ref().err().cloned();
+        host.printouts = printouts.ok();
     }
-    match style.is_json {
-        true => output::json(&json::document(targets, engine))?,
-        false => output::styled(&screen.0)?,
-    }
-    Ok(complain(engine, &reports, style))
+    report
 }

@@ -79,15 +79,12 @@ pub fn carry_out<'a>(
 fn hosts_to_sync(survey: &Survey, mut selected: Vec<HostId>) -> Result<Vec<HostId>> {
     let Some(setup) = survey.setup() else {
         let fix = if survey.owners.iter().any(|owner| owner.package != PackageId::LWC) {
-            "To take out what it gave, use `uninstall`. Otherwise put it back"
+            "Put it back, or use `uninstall` to take out what it gave"
         } else {
-            "Let `lwc agent add` or `lwc agent import` begin it"
+            "Start one with `lwc agent add SOURCE`, or from what your hosts have with `lwc agent import`"
         };
-        return Err(Refusal::with_fix(
-            &survey.site.root.join(manifest::PATH),
-            "there is no manifest",
-            fix,
-        ));
+        let file = Some(survey.site.root.join(manifest::PATH));
+        return Err(Refusal { path: file, ..Refusal::settled_by("there is no manifest", fix) });
     };
     if let Some(failure) = &setup.failure {
         return Err(failure.clone());

@@ -121,5 +121,7 @@ pub fn brings_back_a_secret(location: Location, slot: &Fragment, original: &Orig
 pub fn foreign(found: &Found, fragment: &Fragment, file: &Path, sources: Vec<PathBuf>) -> Refusal {
     let remedy = if sources.is_empty() { Remedy::Force } else { Remedy::EditSource(sources) };
     let cause = format!("{} has been edited, or is not lwc's", fragment.subject());
-    Refusal::new(file, cause, remedy).at_line(found.line)
+    // A receipt keeps only a digest of a file, which cannot tell where the edit is.
+    let is_line_known = !fragment.is_whole_file() || !fragment.text().is_empty();
+    Refusal { line: is_line_known.then_some(found.line), ..Refusal::new(file, cause, remedy) }
 }

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 
 use crate::engine::plan::Layout;
 use crate::fragment::SurfaceKind;
-use crate::package::{Kind, PartId};
+use crate::package::PartId;
 use crate::targets::AgentTarget;
-use crate::text::{and, some_of};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Loss {
@@ -18,37 +17,19 @@ pub struct Loss {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
-    /// The host does not get the parts. The text names the host, the cause and the fix.
+    /// The host does not get the parts. The cause and the fix, as they follow the host's name.
     Whole(String),
     /// It gets them without these keys, tools and the like.
     Without(Vec<String>),
 }
 
-impl Loss {
-    /// `is_brief`: a long list of parts gives its first names and a number.
-    pub fn sentence(&self, hosts: &[&str], is_brief: bool) -> String {
-        let noun = Kind::of_surface(self.surface)
-            .map_or(self.surface.name(), |kind| kind.nouns[usize::from(self.parts.len() > 1)]);
-        let names: Vec<_> = self.parts.iter().map(|name| format!("`{name}`")).collect();
-        let names = if is_brief { some_of(&names) } else { names.join(", ") };
-        let parts = format!("the {noun} {names}");
-        match &self.extent {
-            Extent::Whole(why) => format!("Left out: {parts}. {why}."),
-            Extent::Without(lost) => {
-                let verb = if hosts.len() > 1 { "get" } else { "gets" };
-                format!("{} {verb} {parts} without {}.", and(hosts), lost.join(", without "))
-            }
-        }
-    }
-}
-
 pub fn losses(layout: &Layout, target: &dyn AgentTarget) -> Vec<Loss> {
-    let (id, host) = (target.id(), target.name());
+    let id = target.id();
     // Servers have sentences of their own.
     let is_its = |(of, part): &(&str, PartId)| *of == id && part.kind.surface != SurfaceKind::Mcp;
     let mut parts_by_cause = BTreeMap::<_, Vec<_>>::new();
     for ((_, part), why) in layout.left_out.iter().filter(|(key, _)| is_its(key)) {
-        let why = format!("{host} {}. {}", why.cause, why.fix);
+        let why = format!("{}. {}", why.cause, why.fix);
         parts_by_cause.entry((part.kind.surface, why)).or_default().push(part.name.clone());
     }
     let mut parts_by_lost = BTreeMap::<_, Vec<_>>::new();
