@@ -37,7 +37,7 @@ use markdown::Markers;
 pub use nodes::Step;
 use splice::{Lines, Splice};
 use structured::Slot;
-pub use value::quoted;
+pub use value::{matches_signature, quoted};
 
 /// The largest config file that is read.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;

@@ -91,9 +91,17 @@ impl<'a> Engine<'a> {
     ) -> Result<BTreeSet<String>> {
         let (site, mut files) = (self.site(location)?, BTreeSet::new());
         let Content::Hook(hook) = &part.content else { return Ok(files) };
+        let mut plan = self.read_only_plan()?;
+        self.take_survey(&mut plan, location)?;
         for surfaces in REGISTRY.iter().map(|target| target.surfaces(&site)) {
             let Some(place) = &surfaces.get(SurfaceKind::Hooks).hooks else { continue };
-            let own = place.files().filter(|file| place.has_users_hook(&site, file, hook));
+            let is_adopted = |file| {
+                let entry = place.users_entry(&site, file, hook);
+                entry.is_some_and(|entry| plan.receipts.claim(file, &entry.fragment).is_some())
+            };
+            let own = place
+                .files()
+                .filter(|file| place.has_users_hook(&site, file, hook) && !is_adopted(file));
             files.extend(own.map(|file| site.display(file)));
         }
         Ok(files)

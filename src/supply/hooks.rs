@@ -53,7 +53,7 @@ pub fn read(layout: &Layout, references: &References) -> (Vec<Part>, Vec<String>
             let first = OTHER_EVENT_NAMES.iter().find(|(other, _)| other == event);
             (first.map_or(event.as_str(), |(_, first)| first), groups.clone())
         });
-        dialect.in_common_form(&by_first_name.collect())
+        dialect.in_common_form(&by_first_name.collect(), &mut notes)
     };
     let files: Vec<_> = layout.hooks.iter().map(&mut common).collect();
     let (parts, left_out) = hooks_from_json(&files, Some(references.package.name()));

@@ -47,7 +47,7 @@ pub struct Spelling {
     pub recogniser: Option<Recogniser>,
     /// What the file needs beside any entry, such as its `version`.
     pub supports: Vec<Placement>,
-    /// The host has the part already, by an entry of the user's that lwc leaves as it is.
+    /// The host has the part already, by an entry of the user's. That is all there is in `entries`.
     pub is_there: bool,
     /// What the host does not get of the part. Each phrase follows "without".
     pub losses: Vec<String>,

@@ -35,6 +35,7 @@ mod hosts_pi;
 mod ignored_copies;
 mod import;
 mod import_servers;
+mod imported_hooks;
 mod imports;
 mod install_advice;
 mod launcher;

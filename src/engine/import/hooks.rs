@@ -1,4 +1,4 @@
-//! Import of hooks. A host's own entry stays as it is, and `sync` gives that host no second one.
+//! Import of hooks. `sync` then adopts the host's own entry, and gives that host no second one.
 
 use std::path::Path;
 

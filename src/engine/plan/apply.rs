@@ -188,6 +188,11 @@ impl Applier<'_> {
             let judged_anew = is_stale.then(|| judge(self.plan, placed)).transpose()?;
             match judged_anew.as_ref().map_or(*standing, Ok).map_err(Refusal::clone)? {
                 Standing::Missing if self.request.is_check && self.survey.is_owed(placed) => {}
+                // The host has the part either way, so a lock that does not say so yet is no fault.
+                Standing::Current
+                    if self.request.is_check
+                        && placed.purpose.is_users_entry
+                        && placed.claim(self.plan).is_none() => {}
                 Standing::Missing => missing.push(*placed),
                 standing => self.settle(placed, standing, acting)?,
             }

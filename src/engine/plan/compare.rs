@@ -11,6 +11,7 @@ use super::layout::{Layout, Members};
 use super::placed::{PlacedFragment, part_path};
 use super::survey::Survey;
 use super::table::{Fate, Occasion, fate};
+use crate::fragment::SurfaceKind;
 use crate::package::PackageId;
 use crate::receipt::{Claim, InstallId};
 use crate::refusal::{Refusal, Result};
@@ -143,7 +144,17 @@ fn is_revoked(
         claim.record.inside.is_some()
             && layout.in_file(&part_path(file, &claim.record).join("SKILL.md")).next().is_some()
     };
-    claim.is_adopted() && (!has_part || folder_stays())
+    // A hook's entry is known by its command, so a changed hook has another slot than the old one.
+    let is_replaced = || {
+        let mut wanted = survey.host_of(owner).into_iter().flat_map(|host| layout.of(host));
+        claim.surface == SurfaceKind::Hooks
+            && wanted.any(|placed| {
+                placed.surface == claim.surface
+                    && placed.purpose.package == owner.package
+                    && placed.purpose.name == claim.name
+            })
+    };
+    claim.is_adopted() && (!has_part || folder_stays() || is_replaced())
 }
 
 /// Whether a file of a folder cannot be read only because of lwc's own files that are about to go.

@@ -95,6 +95,7 @@ impl Declared {
                 placements
                     .map(|placement| &*placement.path)
                     .chain(surface.config_file())
+                    .chain(surface.hooks.iter().flat_map(|it| it.files()).map(PathBuf::as_path))
                     .filter_map(real),
             );
             let folder = surface.keyed_place().filter(|place| place.is_folder());

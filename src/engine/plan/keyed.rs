@@ -89,7 +89,11 @@ fn add(
     let key = || (host.target.id(), part.id_in(package));
     for entry in spelling.entries {
         let recogniser = spelling.recogniser.take();
-        let purpose = Rc::new(Purpose { recogniser, ..Purpose::carrying(package, &[part]) });
+        let purpose = Rc::new(Purpose {
+            recogniser,
+            is_users_entry: spelling.is_there,
+            ..Purpose::carrying(package, &[part])
+        });
         layout.placed.push(host.place(plan, kind, &purpose, entry));
     }
     layout.placed.extend(spelling.supports.iter().map(|it| host.support(plan, kind, package, it)));

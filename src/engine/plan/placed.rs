@@ -58,6 +58,8 @@ pub struct Purpose {
     pub sources: Vec<PathBuf>,
     /// Tells whether an entry of the user's in the same slot is this part, and can be adopted.
     pub recogniser: Option<Recogniser>,
+    /// It is an entry of the user's as it stands, which lwc adopts and never writes.
+    pub is_users_entry: bool,
     /// It carries no part, and only makes a host read a file.
     pub is_support: bool,
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::Plan;
 use crate::edit::{Found, Held, Likeness};
-use crate::fragment::{Fragment, Location};
+use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::meaning::{Fit, Record};
 use crate::package::{history, literal_secrets};
 use crate::receipt::{Claim, Original, Provenance};
@@ -83,6 +83,9 @@ pub fn fate(
             && claim.fragment().value().is_none())
     {
         return Ok(Fate::Remove(Backup::No));
+    } else if claim.is_adopted() && fit == Fit::None && claim.surface == SurfaceKind::Hooks {
+        // An entry is found by the first words of its command, and this may be another of the user's.
+        return Ok(Fate::StayAsItIsNow);
     } else if claim.is_adopted() {
         return Ok(Fate::Remove(Backup::Yes));
     }

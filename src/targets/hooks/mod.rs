@@ -7,8 +7,9 @@ mod input;
 mod once;
 mod patch;
 pub mod reply;
+mod users;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
@@ -18,9 +19,9 @@ use super::reading::Placement;
 use super::site::Site;
 use super::tool_names::ToolNames;
 use crate::fragment::{Format, Location, PROGRAM};
+use crate::package::PackageId;
 use crate::package::builtin::command_line;
-use crate::package::hook::{Event, Hook, HookLine, NativeHook, hooks_from_json, listed_names};
-use crate::package::{Content, PackageId, Part};
+use crate::package::hook::{Event, Hook, HookLine, NativeHook};
 use crate::platform::without_dots;
 pub use call::{Action, ToolCall};
 pub use input::{Surroundings, native_path};
@@ -311,71 +312,5 @@ impl Hooks {
 
     pub fn format(&self) -> Format {
         self.format
-    }
-
-    /// The user's own hooks in one of `files`, and a sentence on each that lwc cannot carry.
-    pub fn users_hooks(&self, site: &Site, file: &Path) -> (Vec<Part>, Vec<String>) {
-        let keys = if let Layout::Groups(keys) = self.layout { keys } else { &["hooks"] };
-        let written = site.setting(file, self.format, keys);
-        let mut by_event = written.as_object().cloned().unwrap_or_default();
-        if let Layout::OneList(key) = self.layout {
-            for mut entry in written.as_array().cloned().into_iter().flatten() {
-                let event = entry.as_object_mut().and_then(|entry| entry.shift_remove(key));
-                let event = event.as_ref().and_then(Value::as_str).unwrap_or_default();
-                if let Value::Array(groups) = by_event.entry(event).or_insert(json!([])) {
-                    groups.push(entry);
-                }
-            }
-        }
-        hooks_from_json(&[self.dialect.in_common_form(&by_event.into())], None)
-    }
-
-    pub fn has_users_hook(&self, site: &Site, file: &Path, hook: &Hook) -> bool {
-        let is_it = |part: &Part| matches!(&part.content, Content::Hook(it) if it.is_same_as(hook));
-        self.users_hooks(site, file).0.iter().any(is_it)
-    }
-}
-
-impl HookDialect {
-    /// A map of the host's events to its groups of hooks, in the contract's words.
-    pub fn in_common_form(&self, written: &Value) -> Value {
-        let mut by_event = Map::new();
-        for (own, groups) in written.as_object().into_iter().flatten() {
-            let known = self.events.iter().position(|it| it.eq_ignore_ascii_case(own));
-            let event = known.map_or(own.as_str(), |index| Event::CONTRACT_NAMES[index]);
-            if let Value::Array(common) = by_event.entry(event).or_insert(json!([])) {
-                common.extend(
-                    groups.as_array().into_iter().flatten().map(|it| self.common_group(it)),
-                );
-            }
-        }
-        by_event.into()
-    }
-
-    fn common_group(&self, group: &Value) -> Value {
-        let mut entries = group["hooks"].as_array().cloned().unwrap_or_else(|| vec![group.clone()]);
-        entries.iter_mut().filter_map(Value::as_object_mut).for_each(self.normalize_entry);
-        let matcher = group.get("matcher").or(entries.first().and_then(|it| it.get("matcher")));
-        let matcher = matcher.and_then(Value::as_str).unwrap_or_default().to_string();
-        let Some(tools) = self.tools.filter(|_| !["", "*", ".*"].contains(&&*matcher)) else {
-            return json!({"matcher": matcher, "hooks": entries});
-        };
-        let common = |name| match tools.common(name) {
-            common if common.is_empty() => vec![name.to_string()],
-            common => common,
-        };
-        match listed_names(matcher.trim_matches(['^', '$', '(', ')'])) {
-            Some(names) => {
-                let names: Vec<_> = names.into_iter().flat_map(common).collect();
-                json!({"matcher": names.join("|"), "hooks": entries})
-            }
-            // A pattern over the host's names would match nothing elsewhere, so it must be named.
-            None => {
-                for entry in entries.iter_mut().filter_map(Value::as_object_mut) {
-                    entry.insert("matcher as a pattern".into(), true.into());
-                }
-                json!({"hooks": entries})
-            }
-        }
     }
 }

@@ -31,6 +31,9 @@ impl KeyedPlace for Hooks {
         let certain = borrowed.filter(|other| other.is_certain).map(|other| &other.path);
         if let Some(file) = self.files().find(|file| is_users_in(file)).or(certain) {
             spelling.is_there = true;
+            // Once it is adopted, it goes when the manifest changes or drops the hook.
+            let own_file = self.files().find(|own| *own == file);
+            spelling.entries.extend(own_file.and_then(|file| self.users_entry(site, file, hook)));
             spelling.losses.extend(hook.is_guard().then(|| format!(
                 "lwc's translation and its checks: it runs your own entry in {}. Remove that to have them",
                 site.display(file)
