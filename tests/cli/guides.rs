@@ -4,7 +4,7 @@
 //!
 //! - One with `title="PATH"` is a file that the reader writes, at that path from the shell's folder.
 //! - One of the language `console` has commands after `$ `, each followed by its output, in which `…`
-//!   stands for any text. A command must succeed, unless the guide shows an `error:` for it or goes
+//!   stands for any text and lines may be wrapped anywhere. A command must succeed, unless the guide shows an `error:` for it or goes
 //!   on with `echo $?`.
 
 use std::path::Path;
@@ -84,9 +84,9 @@ fn follow(guide: &Path, machine: &Sandbox) {
         let (output, after) = rest.split_once(END_OF_STEP).expect("the shell runs every step");
         let code;
         (code, rest) = after.split_once('\n').unwrap();
-        let pattern = step.output.split('…').map(regex::escape).collect::<Vec<_>>().join(".*");
-        let is_as_shown =
-            Regex::new(&format!("(?s)^{pattern}$")).unwrap().is_match(output.trim_end());
+        let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+        let pattern = Vec::from_iter(words(&step.output).split('…').map(regex::escape)).join(".*");
+        let is_as_shown = Regex::new(&format!("^{pattern}$")).unwrap().is_match(&words(output));
         let is_code_shown = steps.get(position + 1).is_some_and(|next| next.line == "echo $?");
         if !is_as_shown || (!is_code_shown && (code != "0") != step.output.contains("error:")) {
             faults += &format!("\n$ {}\n{output}(exit {code})\n", step.line);

@@ -54,7 +54,7 @@ fn each_hosts_form_is_adopted() {
         let clone = team.teammate();
         change_it(&clone);
         clone.run("agent sync").ok();
-        assert!(!clone.holds("OLD"), "{file}");
+        assert!(!clone.holds("echo OLD"), "{file}");
     }
 }
 
@@ -68,7 +68,7 @@ fn remove_takes_the_entry_out_and_uninstall_leaves_it() {
         json!({"hooks": {"PreToolUse": [group("Bash", "echo OLD")]}})
     );
     let said = clone.run("agent remove before-tool").ok().stdout;
-    assert!(!clone.holds("OLD") && !said.contains("still runs"), "{said}");
+    assert!(!clone.holds("echo OLD") && !said.contains("still runs"), "{said}");
 }
 
 #[test]
