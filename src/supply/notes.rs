@@ -66,7 +66,7 @@ impl Notes {
             return self.add_verbatim(RemarkSort::Allowed, format!("Allowed: {subject}."));
         }
         let option = format!("`--allow {}`", names.join(","));
-        let fix = format!("`--list` shows what, and {option} adds them.");
+        let fix = format!("`lwc agent list` shows what, and {option} adds them.");
         let sort = of_parts(
             "Not installed, as they run something",
             std::slice::from_ref(&first.name),

@@ -56,6 +56,9 @@ fn large_marketplace() -> Author {
         );
         write("agents/a.md", &format!("{front}tools: Read\nkey{number}: 1\n---\nGo.\n"));
         write("commands/same.md", "Go.\n");
+        // This one has nothing that may be installed.
+        market.write(&format!("h{number}/hooks/hooks.json"), &hooks_json("Stop", "true"));
+        entries.push(json!({"name": format!("h{number}"), "source": format!("./h{number}")}));
         write("hooks/hooks.json", &hooks_json("PreToolUse", &format!("check-{number}")));
         entries.push(json!({"name": format!("p{number}"), "source": format!("./p{number}")}));
     }
@@ -73,7 +76,7 @@ fn a_large_add_is_counted_and_grouped_but_shows_all_that_may_run() {
     let said = format!("{}{}", added.stdout, added.stderr);
     assert!(said.lines().count() <= 40, "{said}");
     added
-        .says("20 packages")
+        .says("40 packages")
         .says("`--allow hooks`")
         .says("`--allow permissions`")
         .says("`except`");

@@ -156,15 +156,24 @@ impl Writer<'_> {
                     things().map(|((_, thing), _)| *thing).filter(|it| is_a_part(it, packages));
                 let parts = counted(parts.map(|thing| thing.surface));
                 let hosts = self.hosts(&things().flat_map(|(_, hosts)| hosts).copied().collect());
-                self.screen
-                    .paragraph("", &format!("{} {name}: {parts}, for {hosts}.", self.verb(verb)));
+                let what = if parts.is_empty() {
+                    "; no part is installed".into()
+                } else {
+                    format!(": {parts}, for {hosts}")
+                };
+                self.screen.paragraph("", &format!("{} {name}{what}.", self.verb(verb)));
             }
         }
     }
 
     /// What became of a package that came or went as a whole, so that its parts need only be counted.
     fn verb_for_all(&self, package: Option<&Package>, things: &Things) -> Option<Verb> {
-        let (verb, _) = things.keys().next().filter(|_| self.detail == Detail::Brief)?;
+        if self.detail == Detail::Verbose {
+            return None;
+        }
+        let Some((verb, _)) = things.keys().next() else {
+            return package.filter(|it| it.earlier_pin.is_none()).map(|_| Verb::Added);
+        };
         let is_whole = match (verb, package) {
             (Verb::Added, Some(package)) => package.earlier_pin.is_none() || !package.is_news(),
             (Verb::Removed, Some(_)) => self.request.action == Action::Uninstall,
