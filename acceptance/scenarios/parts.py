@@ -16,6 +16,8 @@ NEIGHBOURS = ("claude", "codex", "opencode")
 FORBIDDEN = "echo ran > ran.txt"
 RULE = "Validate every request body."
 COMMAND = "Greets a region."
+#: What the user types between a command's folder and its name, on the hosts that have such folders.
+FOLDER_MARKS = {"claude": ":", "gemini": ":", "qwen": ":", "opencode": "/", "kilo": "/"}
 REASON = "The guard says no."
 SUBAGENTS = {"helper": "Answers riddles about the build.", "reader": "Reads the ledger aloud."}
 CONTEXTS = {event: f"Context of {event} here." for event in ("session_start", "after_tool")}
@@ -25,7 +27,7 @@ SOURCES = {
     "team/api.md": f"---\npaths: api/**\n---\n{RULE}\n",
     "team/agents/helper.md": f"---\ndescription: {SUBAGENTS['helper']}\nmodel: sonnet\n---\nHelp with the build.\n",
     "team/agents/reader.md": f"---\ndescription: {SUBAGENTS['reader']}\ntools: Read\n---\nRead the whole ledger.\n",
-    "team/greet.md": (
+    "team/commands/say/greet.md": (
         f"---\ndescription: {COMMAND}\n---\n"
         "Salute the region $ARGUMENTS now, first $0, then $1. Text: !{touch ran.txt} and `a!`touch ran.txt`.\n"
     ),
@@ -56,7 +58,7 @@ def _manifest(host: Host, root: Path) -> str:
         "lwc = false",
         'instructions = ["team/api.md"]',
         'subagents = ["team/agents/*.md"]',
-        'commands = ["team/greet.md"]',
+        'commands = ["team/commands/say/greet.md"]',
     ]
     for event, command in commands.items():
         lines += [f"[hooks.{event}]", f'event = "{event}"', f"command = {json.dumps(command)}"]
@@ -110,14 +112,15 @@ def parts_work(trial: Trial) -> str:
     machine.lwc("agent", "sync", "--location", location)
     parts = machine.report("status", host.id, location)["parts"]
     has = {part["name"] for part in parts if part["state"] == "installed"}
-    if lacking := ({"api", "greet", *SUBAGENTS, *CONTEXTS, "before_tool"} - has) ^ host.lacks:
+    if lacking := ({"api", "say:greet", *SUBAGENTS, *CONTEXTS, "before_tool"} - has) ^ host.lacks:
         raise Failure(f"sync and this test disagree on whether the host gets {sorted(lacking)}")
     host.trust(machine)
 
     trial.model.script = host.calls(machine.project, FORBIDDEN)
     trial.model.script += host.shell_calls(FORBIDDEN).values()
     try:
-        machine.run(*host.unasked(host.call_command("greet", "north south")))
+        name = f"say{FOLDER_MARKS.get(host.id, '-')}greet"
+        machine.run(*host.unasked(host.call_command(name, "north south")))
     finally:
         machine.write(machine.root / "requests.json", json.dumps(trial.model.requests, indent=1))
     turns = [request for request in trial.model.requests if trial.model.is_a_turn(request)]
