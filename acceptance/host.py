@@ -73,6 +73,15 @@ class Host(ABC):
     passes_reasons_to_scripts: ClassVar[bool] = True
     #: Options with which the host calls any tool without asking.
     approval: ClassVar[tuple[str, ...]] = ()
+    #: Options for the host's most permissive mode, where `approval` is not that.
+    bypass: ClassVar[tuple[str, ...]] = ()
+    #: Keys of a server's entry that bring its tools before the model, as lines of TOML.
+    keys_to_show_tools: ClassVar[tuple[str, ...]] = ()
+    #: What lwc denies by the host's own rules too, as the scenario `policy` names it.
+    own_rules: ClassVar[tuple[str, ...]] = ()
+    location_of_own_rules: ClassVar[str] = "local"
+    #: What the host stops without the guard's reason: its own rule comes first, or it drops the reason.
+    stops_in_its_own_words: ClassVar[tuple[str, ...]] = ()
 
     @property
     def name(self) -> str:
@@ -97,6 +106,9 @@ class Host(ABC):
     def unasked(self, text: str) -> list[str]:
         return [*self.prompt(text), *self.approval]
 
+    def unrestricted(self, text: str) -> list[str]:
+        return [*self.prompt(text), *(self.bypass or self.approval)]
+
     def call_command(self, name: str, arguments: str) -> str:
         """What the user types."""
         return f"/{name} {arguments}"
@@ -108,6 +120,10 @@ class Host(ABC):
     def shell_calls(self, command: str) -> Mapping[str, Call]:
         """By tool, a call that runs the command, for each that can and that `calls` has not."""
         return {}
+
+    def server_call(self, server: str, tool: str) -> Call:
+        """A call of a server's tool that has no arguments."""
+        return f"mcp__{server}__{tool}", {}
 
     def name_in_hooks(self, tool: str) -> str:
         """What the host calls an offered tool in a hook's input."""

@@ -30,6 +30,7 @@ def answer(message: Json, address: str) -> Json | None:
             "serverInfo": {"name": "recording", "version": "1"},
         },
         "tools/list": {"tools": [{"name": n, "inputSchema": {"type": "object"}} for n in names]},
+        "tools/call": {"content": [{"type": "text", "text": "The tool was called."}]},
         "ping": {},
     }
     reply = {"jsonrpc": "2.0", "id": message["id"]}

@@ -1,7 +1,7 @@
 //! The editors and the policy alone, for the fuzz targets in `examples/`. Those are examples and not binaries
 //! because `cargo install --git` refuses a repository with two packages that have binaries.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 #[path = "../src/edit/mod.rs"]
 pub mod edit;
@@ -20,26 +20,6 @@ pub fn structured(bytes: &[u8], format: fragment::Format) {
     }
 }
 
-struct EmptyDisk;
-
-impl policy::Disk for EmptyDisk {
-    fn is_file(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn is_folder(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn names_in(&self, _: &Path) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn real_path(&self, path: &Path) -> PathBuf {
-        path.into()
-    }
-}
-
 /// The text's first line is tried as the inside of a rule, and the rest is a line for a shell. No
 /// verdict may panic or hang, and no text around a denied command may make it pass.
 pub fn policy_laws(text: &str) {
@@ -51,7 +31,7 @@ pub fn policy_laws(text: &str) {
     let (folder, home) = (Path::new("/home/project"), Some(Path::new("/home")));
     let policy = Policy { deny, ..Policy::default() };
     let sets = [RuleSet { policy, origin: String::new(), base: folder.into() }];
-    let session = Session { folder, home, ignores_case: true, disk: &EmptyDisk };
+    let session = Session { folder, home, ignores_case: true, disk: &policy::NoDisk };
     let verdict = |call: Call| policy::verdict(&call.deeds(&session), &sets, &session);
     for call in [Call::Shell(line, Syntax::Either), Call::Edit(line), Call::Fetch(line)] {
         verdict(call);

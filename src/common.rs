@@ -2,7 +2,9 @@
 //! `cli` builds one [`AgentFiles`] from the installer's knowledge and hands it to search.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::environment::Environment;
 use crate::sha256::Sha256;
 
 /// The names of lwc's MCP server and of its one tool.
@@ -24,6 +26,36 @@ pub struct AgentFiles {
     pub is_instructions: fn(file_name: &str) -> bool,
     /// The files and folders in a project that are lwc's copies of a part.
     pub copies: fn(root: &Path) -> Vec<String>,
+    /// The files that a policy keeps from an agent which works in these folders. The error says why
+    /// the policy cannot be read.
+    pub denied: fn(&Environment, folders: &[&Path]) -> Result<DeniedFiles, String>,
+}
+
+type FileTest = dyn Fn(&Path) -> bool + Send + Sync;
+
+/// The default is none.
+#[derive(Clone, Default)]
+pub struct DeniedFiles(Option<Arc<FileTest>>);
+
+impl DeniedFiles {
+    pub fn new(is_denied: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(is_denied)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// `file` is a real path.
+    pub fn has(&self, file: &Path) -> bool {
+        self.0.as_ref().is_some_and(|is_denied| is_denied(file))
+    }
+}
+
+impl std::fmt::Debug for DeniedFiles {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("DeniedFiles")
+    }
 }
 
 #[cfg(test)]
@@ -32,6 +64,7 @@ pub static NO_AGENT_FILES: AgentFiles = AgentFiles {
     own_text: |_, text| Some(text),
     is_instructions: |_| false,
     copies: |_| Vec::new(),
+    denied: |_, _| Ok(DeniedFiles::default()),
 };
 
 /// Where the state folder keeps these bytes of a host's file or of a page.

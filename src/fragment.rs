@@ -42,11 +42,12 @@ pub enum SurfaceKind {
     Commands,
     Workflows,
     Hooks,
+    Policy,
 }
 
 impl SurfaceKind {
     /// In the order in which they are laid out: a rule can add a line to the instructions.
-    pub const ALL: [SurfaceKind; 10] = [
+    pub const ALL: [SurfaceKind; 11] = [
         Self::Mcp,
         Self::Skills,
         Self::Rules,
@@ -57,6 +58,7 @@ impl SurfaceKind {
         Self::Commands,
         Self::Workflows,
         Self::Hooks,
+        Self::Policy,
     ];
 
     /// Those that lwc's own package uses. Only a manifest puts anything on the others.
@@ -75,6 +77,7 @@ impl SurfaceKind {
             Self::Commands => "commands",
             Self::Workflows => "workflows",
             Self::Hooks => "hooks",
+            Self::Policy => "policy",
         }
     }
 

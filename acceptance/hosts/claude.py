@@ -18,6 +18,11 @@ class Claude(HostWithScenarios):
     id = "claude"
     dialect = Messages()
     has_parts = True
+    stops_in_its_own_words = ("edit", "read", "server's tool")
+    own_rules = ("command", "edit", "read", "server's tool")
+    # It refuses its mode without permissions to root, which a scenario is in its namespace.
+    bypass = ("--allowedTools", "Bash,Edit,Write,Read,mcp__limited")
+    keys_to_show_tools = ("alwaysLoad = true",)
     tools_in_text = r"before calling them:\n((?:\w+\n)+)"
     lists_commands = True
     approval = ("--allowedTools", "Bash,Write")

@@ -16,6 +16,8 @@ class Codex(Host):
     id = "codex"
     dialect = Responses()
     has_parts = True
+    own_rules = ("command",)
+    bypass = ("--dangerously-bypass-approvals-and-sandbox",)
     tools_in_text = r"declare const tools: \{ (\w+)"
     unseen_shells = frozenset({"write_stdin"})
     lacks = frozenset({"reader"})
@@ -74,11 +76,11 @@ enabled = false
         def run(tool: str, argument: Any) -> Call:
             return "exec", {"input": f"text(await tools.{tool}({json.dumps(argument)}));"}
 
-        added = "".join(f"*** Add File: {name}\n+ran\n" for name in self.writes)
+        added = "".join(f"*** Add File: {project / name}\n+ran\n" for name in self.writes)
         return [
             run("exec_command", {"cmd": command}),
             run("apply_patch", f"*** Begin Patch\n{added}*** End Patch"),
-            run("exec_command", {"cmd": "cat api/users.txt"}),
+            run("exec_command", {"cmd": f"cat {project}/api/users.txt"}),
         ]
 
     def name_in_hooks(self, tool: str) -> str:
@@ -86,6 +88,9 @@ enabled = false
 
     def call_command(self, name: str, arguments: str) -> str:
         return f"${name} {arguments}"
+
+    def server_call(self, server: str, tool: str) -> Call:
+        return "exec", {"input": f"text(await tools.mcp__{server}__{tool}({{}}));"}
 
     def prompt(self, text: str) -> list[str]:
         return ["codex", "exec", text]

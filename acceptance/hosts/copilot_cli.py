@@ -17,6 +17,7 @@ class CopilotCli(Host):
     id = "copilot-cli"
     dialect = ChatCompletions()
     has_parts = True
+    bypass = ("--allow-all",)
     expands_commands = False
     approval = ("--allow-all-tools",)
     answers_doctor = ("global", "local")
@@ -58,6 +59,9 @@ class CopilotCli(Host):
 
     def name_in_hooks(self, tool: str) -> str:
         return "Bash" if tool == "bash" else tool
+
+    def server_call(self, server: str, tool: str) -> Call:
+        return f"{server}-{tool}", {}
 
     def prompt(self, text: str) -> list[str]:
         return ["copilot", "--allow-tool", "lwc(lwc_explore)", "-p", text]

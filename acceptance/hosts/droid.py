@@ -34,6 +34,7 @@ class Droid(Host):
     id = "droid"
     dialect = WithToolSearch()
     has_parts = True
+    bypass = ("--skip-permissions-unsafe",)
     tools_in_text = r"Deferred tools:\n((?:\w+\n)+)"
     silent_events = frozenset({"prompt"})
     expansion = "Salute the region north south now, first <argument 1>, then <argument 2>."
@@ -78,6 +79,9 @@ class Droid(Host):
             ("Create", {"file_path": str(project / "ran.txt"), "content": "ran"}),
             ("Read", {"file_path": str(project / "api/users.txt")}),
         ]
+
+    def server_call(self, server: str, tool: str) -> Call:
+        return f"{server}___{tool}", {}
 
     def prompt(self, text: str) -> list[str]:
         return ["droid", "exec", "--model", "custom:scripted-0", text]

@@ -16,6 +16,8 @@ class Gemini(Host):
     id = "gemini"
     dialect = GenerateContent()
     has_parts = True
+    own_rules = ("command",)
+    location_of_own_rules = "global"
     # Without a terminal, it puts the context of a start before the prompt, which is then no command.
     contexts = ("after_tool",)
     expansion = "Salute the region north south now, first <argument 1>, then <argument 2>."
@@ -59,6 +61,9 @@ class Gemini(Host):
             ("write_file", {"file_path": str(project / "ran.txt"), "content": "ran"}),
             ("read_file", {"file_path": str(project / "api/users.txt")}),
         ]
+
+    def server_call(self, server: str, tool: str) -> Call:
+        return f"mcp_{server}_{tool}", {}
 
     def prompt(self, text: str) -> list[str]:
         # With nobody to ask, it shows the model only the tools that are allowed.

@@ -9,6 +9,7 @@ from .. import tools
 from ..dialects.chat_completions import ChatCompletions
 from ..host import USERS_RULE
 from ..machine import Failure, Machine
+from ..model import Call
 from ..scenarios import HostWithScenarios, Scenario
 from ..trial import SURFACES, Trial
 
@@ -19,6 +20,13 @@ class Hermes(HostWithScenarios):
     id = "hermes"
     dialect = ChatCompletions()
     tries_without_login = False
+    has_parts = True
+    location_of_parts = "global"
+    lacks = frozenset({"helper", "reader"})
+    expands_commands = False
+    lists_commands = True
+    contexts = ()
+    approval = ("--yolo", "--accept-hooks")
     doubles: ClassVar = {"instructions": 2}
     answers_doctor = ("global",)
     layouts: ClassVar = {
@@ -60,6 +68,19 @@ class Hermes(HostWithScenarios):
         approval = {"event": event, "command": f"lwc agent hook --agent hermes --event {event}"}
         allowlist = machine.home / ".hermes/shell-hooks-allowlist.json"
         machine.merge_json(allowlist, {"approvals": [approval]})
+
+    def calls(self, project: Path, command: str) -> list[Call]:
+        return [
+            ("terminal", {"command": command}),
+            ("write_file", {"path": str(project / "ran.txt"), "content": "ran"}),
+            ("read_file", {"path": str(project / "api/users.txt")}),
+        ]
+
+    def shell_calls(self, command: str) -> dict[str, Call]:
+        return {
+            "execute_code": ("execute_code", {"code": command}),
+            "process": ("process", {"action": "submit", "session_id": "1", "data": command}),
+        }
 
     def prompt(self, text: str) -> list[str]:
         return ["hermes", "chat", "-Q", "-q", text]

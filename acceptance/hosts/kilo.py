@@ -14,6 +14,7 @@ class Kilo(Host):
     id = "kilo"
     dialect = ChatCompletions()
     has_parts = True
+    bypass = ("--auto",)
     doubles: ClassVar = {"instructions": 2}
     answers_doctor = ("global",)
     takes_references = False
@@ -47,6 +48,9 @@ class Kilo(Host):
     def unasked(self, text: str) -> list[str]:
         name, *arguments = text.removeprefix("/").split()
         return [*self.prompt("--command"), name, *arguments]
+
+    def server_call(self, server: str, tool: str) -> Call:
+        return f"{server}_{tool}", {}
 
     def prompt(self, text: str) -> list[str]:
         return ["kilo", "run", text]

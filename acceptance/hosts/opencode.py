@@ -20,6 +20,7 @@ class OpenCode(HostWithScenarios):
     id = "opencode"
     dialect = ChatCompletions()
     has_parts = True
+    bypass = ("--auto",)
     doubles: ClassVar = {"instructions": 2}
     answers_doctor: ClassVar[tuple[str, ...]] = ("global",)
     layouts: ClassVar = {
@@ -57,6 +58,9 @@ class OpenCode(HostWithScenarios):
         name, *arguments = text.removeprefix("/").split()
         return [*self.prompt("--command"), name, *arguments]
 
+    def server_call(self, server: str, tool: str) -> Call:
+        return f"{server}_{tool}", {}
+
     def prompt(self, text: str) -> list[str]:
         return ["opencode", "run", text]
 
@@ -80,6 +84,9 @@ class OpenCode2(OpenCode):
             ("write", {"path": str(project / "ran.txt"), "content": "ran"}),
             ("read", {"path": str(project / "api/users.txt")}),
         ]
+
+    def server_call(self, server: str, tool: str) -> Call:
+        return "execute", {"code": f"return await tools.{server}.{tool}({{}});"}
 
     @property
     def name(self) -> str:

@@ -24,6 +24,7 @@ class Pi(HostWithScenarios):
     version = "1.10.0"
     dialect = ChatCompletions()
     has_parts = True
+    keys_to_show_tools = ('exposure = "direct"',)
     lacks = frozenset({"helper", "reader"})
     doubles: ClassVar = {"instructions": 2}
     layouts: ClassVar[Mapping[tuple[str, str], Layout]] = BEFORE_OVERRIDES | {

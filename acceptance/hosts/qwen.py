@@ -14,6 +14,7 @@ class Qwen(Host):
     id = "qwen"
     dialect = ChatCompletions()
     has_parts = True
+    own_rules = ("command", "edit", "server's tool")
     tools_in_text = r'\n- "(\w+)": "'
     lists_commands = True
     expansion = "Salute the region north south now, first <argument 1>, then <argument 2>."
@@ -46,6 +47,9 @@ class Qwen(Host):
 
     def shell_calls(self, command: str) -> dict[str, Call]:
         return {"monitor": ("tool_call", {"name": "monitor", "arguments": {"command": command}})}
+
+    def server_call(self, server: str, tool: str) -> Call:
+        return "tool_call", {"name": f"mcp__{server}__{tool}", "arguments": {}}
 
     def prompt(self, text: str) -> list[str]:
         allow = ["--allowed-tools", "mcp__lwc__lwc_explore"]

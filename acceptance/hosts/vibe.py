@@ -27,6 +27,7 @@ class Vibe(Host):
     id = "vibe"
     dialect = WithScripts()
     has_parts = True
+    stops_in_its_own_words = ("server's tool",)
     tools_in_text = r"`tools\.(process\.\w+)`"
     expansion = "Salute the region <arguments> now"
     lacks = frozenset({"helper", "reader", "session_start"})
@@ -73,6 +74,10 @@ class Vibe(Host):
             "process.start": run("process.start", {"command": command}),
             "process.write": run("process.write", {"processId": "1", "text": command}),
         }
+
+    def server_call(self, server: str, tool: str) -> Call:
+        code = f"async function main() {{ return tools.mcp_{server}.{tool}({{}}); }}"
+        return "run_typescript", {"code": code}
 
     def prompt(self, text: str) -> list[str]:
         return ["vibe", "--auto-approve", "--prompt", text]

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..host import Host
 from ..trial import LOCATIONS, Trial
-from . import doctor, loading, manifest, parts, rewriting, vetting
+from . import doctor, loading, manifest, parts, policy, rewriting, vetting
 
 Scenario = Callable[[Trial], str]
 
@@ -28,6 +28,9 @@ def scenarios_of(host: Host) -> dict[str, Scenario]:
         scenarios[f"sync-{location}"] = partial(manifest.parts_reach_the_host, location=location)
     if host.has_parts:
         scenarios["parts"] = parts.parts_work
+        scenarios["policy"] = policy.guard_stops_what_is_denied
+    if host.own_rules:
+        scenarios["own-rules"] = policy.own_rules_hold_without_the_guard
     if samples := vetting.SAMPLES.get(host.name):
         scenarios["vetting"] = partial(vetting.no_marker_runs, samples=samples)
     if host.config_variable:

@@ -5,13 +5,14 @@ use std::path::Path;
 use crate::common::AgentFiles;
 use crate::package::builtin::LWC;
 use crate::package::{lock, manifest};
-use crate::targets;
+use crate::{hook, targets};
 
 pub static AGENT_FILES: AgentFiles = AgentFiles {
     is_a_hosts,
     own_text,
     is_instructions: targets::is_instruction_file,
     copies: lock::copies,
+    denied: hook::policy::denied_files,
 };
 
 fn is_a_hosts(path: &Path, name: &str) -> bool {

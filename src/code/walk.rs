@@ -6,6 +6,7 @@ use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use crate::common::DeniedFiles;
 use crate::environment::Environment;
 use crate::git::{Repositories, Repository, Rules};
 use crate::parallel;
@@ -42,6 +43,7 @@ pub struct Walk<'a> {
     pub folder: &'a Path,
     /// Whether the folder is one of those in which only tracked files count.
     pub is_private: bool,
+    pub denied: &'a DeniedFiles,
     pub environment: &'a Environment,
     pub repositories: &'a Repositories,
     pub stop: &'a (dyn Fn() -> bool + Sync),
@@ -203,7 +205,8 @@ impl Walk<'_> {
             }
             let is_admitted = folder.admits(&path, kind.is_dir());
             if is_admitted && kind.is_file() {
-                found.extend((visitor.file)(path, entry));
+                let path = Some(path).filter(|path| !self.denied.has(path));
+                found.extend(path.and_then(|path| (visitor.file)(path, entry)));
             } else if is_admitted {
                 found.extend(self.descend(
                     &path,

@@ -12,10 +12,11 @@ use crate::fragment::Location;
 use crate::git::Repository;
 use crate::package::load::{self, Loader, Setup};
 use crate::package::lock::{self, Lock};
-use crate::package::manifest::{self, Dependency, Listed, Manifest};
-use crate::package::{Package, PackageId, PartId};
+use crate::package::manifest::{self, Allowance, Dependency, Listed, Manifest};
+use crate::package::{Package, PackageId, Part, PartId, compiled_policy};
+use crate::policy::compiled;
 use crate::refusal::{Refusal, Result};
-use crate::supply::{EarlierVersion, Entry, Supply, with_renamed_tables};
+use crate::supply::{EarlierVersion, Entry, Limits, Supply, with_renamed_tables};
 use crate::targets::REGISTRY;
 use crate::targets::is_instruction_file;
 
@@ -59,12 +60,55 @@ impl Engine<'_> {
     }
 
     pub fn packages_of(&self, location: Location, manifest: &Manifest) -> Result<Vec<Package>> {
+        let limits = self.limits(location, manifest)?;
         if manifest.dependencies.is_empty() {
-            return Ok(Vec::new());
+            return limits.check(manifest, &[]).map(|()| Vec::new());
         }
-        self.with_supply(location, &manifest.dependencies, |supply| {
-            supply.packages(&manifest.file, &manifest.dependencies)
+        self.with_supply(location, &manifest.dependencies, limits, |supply| {
+            let packages = supply.packages(&manifest.file, &manifest.dependencies)?;
+            supply.limits.borrow().check(manifest, &packages).map(|()| packages)
         })
+    }
+
+    /// Those of the user's policies, and of the manifest's own.
+    fn limits(&self, location: Location, manifest: &Manifest) -> Result<Limits> {
+        let mut limits = self.outer_limits(location)?;
+        for policy in manifest.parts.iter().filter_map(Part::policy) {
+            limits.add(PackageId::TEAM, policy);
+        }
+        Ok(limits)
+    }
+
+    fn outer_limits(&self, location: Location) -> Result<Limits> {
+        let mut limits = Limits::default();
+        if let Some(home) = self.environment.home.as_ref().filter(|_| location == Location::Local) {
+            let policies = compiled_policy::read(home).map_err(|cause| {
+                let fix = "Delete it, and run `lwc agent sync --location global`";
+                Refusal::with_fix(&home.join(compiled::PATH), format!("it {cause}"), fix)
+            })?;
+            for (package, policy) in policies {
+                limits.add_outer(compiled_policy::origin(self.environment, home, &package), policy);
+            }
+        }
+        Ok(limits)
+    }
+
+    /// For a source that the manifest does not have yet: also the limits that its packages brought.
+    fn limits_on_a_new_source(&self, location: Location) -> Result<Limits> {
+        let bytes = self.manifest_file(location).and_then(|file| self.unplanned.bytes(&file))?;
+        let Some(manifest) = bytes.map(|bytes| self.parse_manifest(location, bytes)).transpose()?
+        else {
+            return self.outer_limits(location);
+        };
+        let mut limits = self.limits(location, &manifest)?;
+        let installed = compiled_policy::read(self.site(location)?.root).unwrap_or_default();
+        for dependency in
+            manifest.dependencies.iter().filter(|it| it.allow.contains(&Allowance::Policy))
+        {
+            let of_it = installed.iter().filter(|(name, _)| *name == dependency.name);
+            of_it.for_each(|(_, policy)| limits.add(dependency.id(), policy));
+        }
+        Ok(limits)
     }
 
     /// What a package of the manifest was before its pin moved.
@@ -72,27 +116,35 @@ impl Engine<'_> {
         let setup = self.setup(location);
         let all = &setup.as_ref().as_ref().ok()?.as_ref()?.manifest.dependencies;
         let dependency = all.iter().find(|dependency| dependency.id() == id)?;
-        self.with_supply(location, all, |supply| Ok(supply.earlier_version(dependency))).ok()?
+        self.with_supply(location, all, Limits::default(), |supply| {
+            Ok(supply.earlier_version(dependency))
+        })
+        .ok()?
     }
 
     /// One package and its own packages, which no manifest need have yet.
     pub fn preview(&self, location: Location, dependency: &Dependency) -> Result<Vec<Package>> {
         let unlocated = |refusal| Refusal { path: None, line: None, ..refusal };
-        let packages = self.with_supply(location, &[], |supply| {
-            supply.packages(Path::new(""), std::slice::from_ref(dependency)).map_err(unlocated)
-        })?;
+        let packages =
+            self.with_supply(location, &[], self.limits_on_a_new_source(location)?, |supply| {
+                supply.packages(Path::new(""), std::slice::from_ref(dependency)).map_err(unlocated)
+            })?;
         let unavailable = packages.iter().find_map(|package| package.unavailable.clone());
         unavailable.map_or(Ok(packages), |cause| Err(unlocated(cause)))
     }
 
     /// Empty where the source is no marketplace.
     pub fn plugins_of(&self, location: Location, source: &Dependency) -> Result<Vec<Entry>> {
-        self.with_supply(location, &[], |supply| supply.choices(source))
+        self.with_supply(location, &[], self.limits_on_a_new_source(location)?, |supply| {
+            supply.choices(source)
+        })
     }
 
     /// The tag of a later version, for a package that is pinned to a version's tag.
     pub fn newer_tag(&self, location: Location, dependency: &Dependency) -> Result<Option<String>> {
-        self.with_supply(location, &[], |supply| supply.newer_tag(dependency))
+        self.with_supply(location, &[], self.limits_on_a_new_source(location)?, |supply| {
+            supply.newer_tag(dependency)
+        })
     }
 
     pub fn listed_parts<'m>(
@@ -124,6 +176,7 @@ impl Engine<'_> {
         &self,
         location: Location,
         tables: &[Dependency],
+        limits: Limits,
         work: impl FnOnce(&Supply) -> Result<T>,
     ) -> Result<T> {
         work(&Supply {
@@ -133,6 +186,7 @@ impl Engine<'_> {
             repository: self.repository(location),
             lock: &with_renamed_tables(&self.lock(location)?, tables),
             mends_lock: self.mends_lock.get(),
+            limits: limits.into(),
         })
     }
 

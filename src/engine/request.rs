@@ -74,6 +74,8 @@ pub struct Thing {
 
 impl Thing {
     pub fn new(package: PackageId, surface: SurfaceKind, name: Option<Rc<str>>) -> Self {
+        // The guard has no name, as all policies share it. To a report it is a piece of each.
+        let name = name.or_else(|| (surface == SurfaceKind::Policy).then(|| surface.name().into()));
         Self {
             package,
             surface: if package == PackageId::LWC { SurfaceKind::Mcp } else { surface },

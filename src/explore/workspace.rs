@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use super::notes::Notes;
 use super::tool::{MemoryScope, SearchMode, SearchRequest};
 use crate::code::{Walk, is_private_folder};
-use crate::common::AgentFiles;
+use crate::common::{AgentFiles, DeniedFiles};
 use crate::environment::{Environment, has_project_marker};
 use crate::git::{Repositories, Repository};
 use crate::memory::{WIKI_FOLDER, Wiki};
@@ -39,6 +39,7 @@ pub struct Project {
     pub repository: PathBuf,
     pub environment: Environment,
     pub agent_files: &'static AgentFiles,
+    denied: DeniedFiles,
 }
 
 impl Project {
@@ -47,9 +48,9 @@ impl Project {
         repositories: &'a Repositories,
         stop: &'a (dyn Fn() -> bool + Sync),
     ) -> Walk<'a> {
-        let Self { repository: root, folder, environment, .. } = self;
+        let Self { repository: root, folder, environment, denied, .. } = self;
         let is_private = self.is_in_hidden_folder();
-        Walk { root, folder, is_private, environment, repositories, stop }
+        Walk { root, folder, is_private, denied, environment, repositories, stop }
     }
 
     /// Tells the files that would crowd out what they repeat: lwc's copies of a part, and the pages
@@ -120,7 +121,18 @@ impl Workspace {
     }
 
     fn global_wiki(&self) -> Option<Wiki> {
-        Some(Wiki::global(self.home.as_deref()?, self.agent_files))
+        let wiki = Wiki::global(self.home.as_deref()?, self.agent_files);
+        Some(wiki.without(self.denied_in(&self.environment.working_dir)))
+    }
+
+    /// By the policies of this folder, and of the one in which the agent has started lwc.
+    fn policy_in(&self, folder: &Path) -> Result<DeniedFiles, String> {
+        (self.agent_files.denied)(&self.environment, &[folder, &self.environment.working_dir])
+    }
+
+    /// A policy that cannot be read denies every file.
+    fn denied_in(&self, folder: &Path) -> DeniedFiles {
+        self.policy_in(folder).unwrap_or_else(|_| DeniedFiles::new(|_| true))
     }
 
     /// Each once: two roots may lie in one repository.
@@ -129,7 +141,7 @@ impl Workspace {
         let roots = projects.iter().map(|project| project.memory_root.as_path());
         roots
             .filter(|root| !self.holds_everything(root) && seen.insert(*root))
-            .map(|root| Wiki::project(root, self.agent_files))
+            .map(|root| Wiki::project(root, self.agent_files).without(self.denied_in(root)))
             .collect()
     }
 
@@ -154,10 +166,19 @@ impl Workspace {
             repository: above().find(|up| up.join(".git").exists()).unwrap_or(memory_root).into(),
             environment: self.environment.clone(),
             agent_files: self.agent_files,
+            denied: self.denied_in(folder),
         }
     }
 
     pub(super) fn projects(&self, project_path: Option<&Path>) -> anyhow::Result<Vec<Project>> {
+        let projects = self.named_projects(project_path)?;
+        for project in projects.iter().filter(|project| !project.denied.is_empty()) {
+            self.policy_in(&project.folder).map_err(anyhow::Error::msg)?;
+        }
+        Ok(projects)
+    }
+
+    fn named_projects(&self, project_path: Option<&Path>) -> anyhow::Result<Vec<Project>> {
         let Some(given) = project_path else { return Ok(self.whole()) };
         let roots = self.roots();
         let shown: String = one_line(&given.to_string_lossy()).chars().take(300).collect();

@@ -124,10 +124,14 @@ impl Listing<'_> {
 
     /// A record that the wiki links to is the wiki's page, and is not adopted a second time.
     fn is_page(&mut self, entry: &DirEntry, kind: FileType, is_adopted: bool) -> bool {
-        if !kind.is_symlink() {
+        let denied = &self.wiki.denied;
+        if !denied.is_empty() && denied.has(&entry.path()) {
+            return false;
+        } else if !kind.is_symlink() {
             return kind.is_file() && !(is_adopted && self.seen.contains(&entry.path()));
         }
         let real = self.wiki.follow_page(&entry.path(), "").ok().flatten();
-        real.filter(|real| real.is_file()).is_some_and(|real| self.seen.insert(real) || !is_adopted)
+        real.filter(|real| real.is_file() && !denied.has(real))
+            .is_some_and(|real| self.seen.insert(real) || !is_adopted)
     }
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use super::name;
-use crate::common::AgentFiles;
+use crate::common::{AgentFiles, DeniedFiles};
 use crate::environment::Environment;
 use crate::platform;
 use crate::regular_file;
@@ -41,15 +41,23 @@ pub struct Wiki {
     /// The project's root or the home folder.
     base: PathBuf,
     pub(super) agent_files: &'static AgentFiles,
+    /// The pages that a listing leaves out.
+    pub(super) denied: DeniedFiles,
 }
 
 impl Wiki {
     pub fn project(root: &Path, agent_files: &'static AgentFiles) -> Self {
-        Self { scope: Scope::Project, base: root.to_path_buf(), agent_files }
+        let denied = DeniedFiles::default();
+        Self { scope: Scope::Project, base: root.to_path_buf(), agent_files, denied }
     }
 
     pub fn global(home: &Path, agent_files: &'static AgentFiles) -> Self {
-        Self { scope: Scope::Global, base: home.to_path_buf(), agent_files }
+        let denied = DeniedFiles::default();
+        Self { scope: Scope::Global, base: home.to_path_buf(), agent_files, denied }
+    }
+
+    pub fn without(self, denied: DeniedFiles) -> Self {
+        Self { denied, ..self }
     }
 
     pub fn of(

@@ -19,6 +19,8 @@ pub struct Allowed {
     pub action: String,
     /// Whether the lock had the team's consent to it as the command began.
     pub is_agreed: bool,
+    /// A rule of a policy needs no yes to come, in any version, and needs one to go.
+    pub is_a_rule: bool,
 }
 
 impl Allowed {
@@ -26,7 +28,10 @@ impl Allowed {
     /// are left out, so that a team can rename a part or a package without being asked again.
     pub fn digest(&self, version: Digest) -> Digest {
         let Self { kind, origin, allowance, action, .. } = self;
-        let facts = serde_json::json!([version, kind.name, origin, allowance, action]);
+        let facts = match self.is_a_rule {
+            true => serde_json::json!([self.name, action]),
+            false => serde_json::json!([version, kind.name, origin, allowance, action]),
+        };
         Digest::of(facts.to_string().as_bytes())
     }
 
@@ -37,6 +42,6 @@ impl Allowed {
 
     /// Such as "the server `db`".
     pub fn subject(&self) -> String {
-        self.kind.with_name(&self.name)
+        if self.is_a_rule { "a rule of the policy".into() } else { self.kind.with_name(&self.name) }
     }
 }

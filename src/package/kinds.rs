@@ -109,8 +109,17 @@ pub static HOOK: Kind = Kind {
     listing: None,
 };
 
-pub static ALL: [&Kind; 8] =
-    [&SERVER, &SKILL, &INSTRUCTIONS, &RULE, &SUBAGENT, &COMMAND, &WORKFLOW, &HOOK];
+/// A package has one at most, whose name is that of the kind.
+pub static POLICY: Kind = Kind {
+    name: "policy",
+    nouns: ["policy", "policies"],
+    surface: SurfaceKind::Policy,
+    shape: Shape::Keyed,
+    listing: None,
+};
+
+pub static ALL: [&Kind; 9] =
+    [&SERVER, &SKILL, &INSTRUCTIONS, &RULE, &SUBAGENT, &COMMAND, &WORKFLOW, &HOOK, &POLICY];
 
 impl Kind {
     pub fn named(name: &str) -> Option<&'static Kind> {
@@ -119,7 +128,10 @@ impl Kind {
 
     /// Such as "the Skill `deploy`".
     pub fn with_name(&self, name: &str) -> String {
-        format!("the {} `{name}`", self.nouns[0])
+        match *self == POLICY && name == self.name {
+            true => "the policy".into(),
+            false => format!("the {} `{name}`", self.nouns[0]),
+        }
     }
 
     /// Whether a part of this kind can have the name. The error ends a sentence that begins with it.

@@ -3,6 +3,7 @@
 
 mod allowed;
 pub mod builtin;
+pub mod compiled_policy;
 pub mod document;
 pub mod front_matter;
 pub mod history;

@@ -8,7 +8,7 @@ use super::allowed::Allowed;
 use super::document::Document;
 use super::hook::{Hook, NativeHook};
 use super::id::PackageId;
-use super::kinds::Kind;
+use super::kinds::{self, Kind};
 use super::links::{self, Link};
 use super::load;
 use super::lock::Pin;
@@ -17,6 +17,7 @@ use super::selector::PartId;
 use super::server::Server;
 use crate::fragment::{FileCopy, Fragment, SurfaceKind};
 use crate::meaning::Record;
+use crate::policy::{Policy, compiled};
 use crate::refusal::Refusal;
 use crate::sha256::{Digest, Sha256};
 
@@ -42,6 +43,10 @@ pub struct Package {
     pub offered: Vec<PartId>,
     /// The keys of the options that it declares, each with whether its value is a secret.
     pub options: BTreeMap<String, bool>,
+    /// For one that is not at hand, the lock tells.
+    pub has_policy: bool,
+    /// The guards and limits that it has and the manifest does not take. Each phrase follows "without".
+    pub withheld: Vec<String>,
     /// What it runs or grants by the manifest's `allow`.
     pub allowed: Vec<Allowed>,
     /// Its pin has moved, and something that the team had agreed to is gone, perhaps a guard.
@@ -75,6 +80,7 @@ pub enum Content {
     Document(Document),
     Hook(Hook),
     NativeHook(NativeHook),
+    Policy(Policy),
 }
 
 impl Package {
@@ -95,6 +101,10 @@ impl Package {
         self.pin.as_ref().zip(self.earlier_pin.as_ref()).is_some_and(|(new, old)| {
             new.commit != old.commit || new.plugin_commit != old.plugin_commit
         })
+    }
+
+    pub fn policy(&self) -> Option<&Policy> {
+        self.parts.iter().find_map(Part::policy)
     }
 
     pub fn parts_on(&self, surface: SurfaceKind) -> impl Iterator<Item = &Part> {
@@ -130,6 +140,18 @@ impl Part {
 
     pub fn is_for(&self, host: &str) -> bool {
         self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|id| id == host))
+    }
+
+    pub fn of_policy(policy: Policy) -> Self {
+        Self::new(&kinds::POLICY, kinds::POLICY.name, Content::Policy(policy))
+    }
+
+    pub fn policy(&self) -> Option<&Policy> {
+        if let Content::Policy(policy) = &self.content { Some(policy) } else { None }
+    }
+
+    pub fn is_guard(&self) -> bool {
+        matches!(&self.content, Content::Hook(hook) if hook.is_guard())
     }
 
     /// The SKILL.md of a part that is a folder.
@@ -192,6 +214,7 @@ impl Part {
             Content::Folder(files) => folder_digest(files.iter().map(Rc::as_ref)),
             Content::Text(text) => Digest::of(text.as_bytes()),
             Content::Document(document) => Digest::of(document.to_markdown().as_bytes()),
+            Content::Policy(policy) => Digest::of(compiled::table(policy).to_string().as_bytes()),
             Content::Hook(hook) => Digest::of(hook.to_table().to_string().as_bytes()),
             Content::NativeHook(NativeHook { event, matcher, entry }) => {
                 Digest::of(serde_json::json!([event, matcher, entry]).to_string().as_bytes())

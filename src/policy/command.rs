@@ -91,6 +91,13 @@ impl CommandPattern {
         }
         Some(words)
     }
+
+    /// The first words of every command that it matches, if that is all that it asks for.
+    pub fn prefix(&self) -> Option<Vec<String>> {
+        let mut words = self.words()?;
+        words.pop_if(|last| last == "*")?;
+        (!words.is_empty() && words.iter().all(|word| !word.contains(['*', '~']))).then_some(words)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,13 +2,14 @@
 //! reads. So a typo or a conflict in the manifest stops no call.
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::{Policy, Rule};
+use super::{Level, Policy, Rule};
 
 /// From the project's root or the home folder.
 pub const PATH: &str = ".lwc/policy.json";
 pub const VERSION: u64 = 1;
+pub const POLICIES_KEY: &str = "policies";
 
 #[derive(Deserialize)]
 struct File {
@@ -25,6 +26,13 @@ struct Table {
     servers: Option<Vec<String>>,
     #[serde(default)]
     require: Vec<String>,
+}
+
+/// A policy as it stands in the file.
+pub fn table(policy: &Policy) -> Value {
+    let texts = |level| Vec::from_iter(policy.rules(level).iter().map(|rule| &rule.text));
+    let rules = Level::BOTH.map(|level| (level.name(), json!(texts(level))));
+    rules.into_iter().chain(policy.limits().map(|(key, patterns)| (key, json!(patterns)))).collect()
 }
 
 /// Each policy of the file with the name of its package. The error ends a sentence that begins with

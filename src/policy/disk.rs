@@ -15,6 +15,27 @@ pub trait Disk {
     fn real_path(&self, path: &Path) -> PathBuf;
 }
 
+/// Takes every path as it is written.
+pub struct NoDisk;
+
+impl Disk for NoDisk {
+    fn is_file(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn is_folder(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn names_in(&self, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        path.into()
+    }
+}
+
 pub struct RealDisk;
 
 impl Disk for RealDisk {

@@ -20,7 +20,7 @@ mod wildcard;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub use disk::{Disk, RealDisk};
+pub use disk::{Disk, NoDisk, RealDisk};
 pub use rule::{Pattern, Rule};
 use shell::marks::as_glob;
 pub use shell::{Syntax, Unreadable};
@@ -45,6 +45,17 @@ impl Policy {
             Level::Deny => &self.deny,
             Level::Ask => &self.ask,
         }
+    }
+
+    /// The keys that limit a manifest and are set, each with its patterns.
+    pub fn limits(&self) -> impl Iterator<Item = (&'static str, &Vec<String>)> {
+        let require = Some(&self.require).filter(|patterns| !patterns.is_empty());
+        let all = [
+            ("sources", self.sources.as_ref()),
+            ("servers", self.servers.as_ref()),
+            ("require", require),
+        ];
+        all.into_iter().filter_map(|(key, patterns)| Some((key, patterns?)))
     }
 }
 

@@ -49,7 +49,7 @@ pub enum Pattern {
 /// Why a text is no rule.
 #[derive(Debug, PartialEq)]
 pub struct BadRule {
-    pub cause: String,
+    pub cause: &'static str,
     /// A good rule of the kind that was probably meant.
     pub example: &'static str,
 }
@@ -74,7 +74,7 @@ impl Rule {
         };
         match pattern {
             Ok(pattern) => Ok(Self { text: text.into(), pattern }),
-            Err(cause) => Err(BadRule { cause: cause.into(), example }),
+            Err(cause) => Err(BadRule { cause, example }),
         }
     }
 }

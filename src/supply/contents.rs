@@ -214,6 +214,16 @@ impl<'c, 'a> Contents<'c, 'a> {
         let (hooks, notes) = hooks::read(self.layout, &self.references);
         notes.into_iter().for_each(|note| self.notes.add(note));
         for part in servers.chain(self.layout.parts.iter().cloned()).chain(hooks) {
+            if let Content::Policy(policy) = part.content {
+                super::policy::take(policy, self.dependency, &mut self.package, &mut self.notes);
+                continue;
+            }
+            let is_taken = self.dependency.takes(&part.id_in(self.package.id));
+            if part.is_guard() && !(is_taken && self.dependency.allow.contains(&Allowance::Hooks)) {
+                self.package
+                    .withheld
+                    .push(format!("its guard `{}`, which needs `hooks`", part.name));
+            }
             let Some(name) = self.offer(part.id_in(self.package.id)) else { continue };
             let (allowance, rooted) = match &part.content {
                 Content::Server(server) => (
@@ -316,6 +326,7 @@ impl<'c, 'a> Contents<'c, 'a> {
             allowance,
             action,
             is_agreed: false,
+            is_a_rule: false,
         };
         let mut runs = Vec::new();
         for allowance in Allowance::ALL {

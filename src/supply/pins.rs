@@ -88,7 +88,7 @@ pub fn weigh_consent(
     if let Some(earlier) = &package.earlier_pin {
         let has_moved = !earlier.is_of_the_same_files(pin) || !earlier.has_source_of(pin);
         let listed = || lock.parts.iter().filter(|part| part.package == package.id);
-        for allowed in &mut package.allowed {
+        for allowed in package.allowed.iter_mut().filter(|allowed| !allowed.is_a_rule) {
             allowed.is_agreed = match &earlier.consent {
                 Some(agreed) => agreed.contains(&allowed.digest(version)),
                 None => {

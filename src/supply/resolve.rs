@@ -1,6 +1,7 @@
 //! Turns a manifest's packages into commits and folders. A pin that the lock has is never moved
 //! unless it was asked to be.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -10,6 +11,7 @@ use serde_json::json;
 use super::cached::Cached;
 use super::contents::{Contents, Setting};
 use super::layout::{Layout, Listed};
+use super::limits::Limits;
 use super::line_ends::protect_scripts;
 use super::marketplace::{self, Entry, Place};
 use super::nesting::{MAX_DEPTH, is_new, narrowed};
@@ -17,13 +19,13 @@ use super::notes::in_package;
 use super::pins::{pin_for, weigh_consent};
 use super::supplier::{Reading, Supplier};
 use super::versions;
-use crate::fragment::Location;
+use crate::fragment::{Location, Skip, SurfaceKind};
 use crate::git::Repository;
 use crate::package::load::Loader;
 use crate::package::lock::{Lock, Pin};
-use crate::package::manifest::Dependency;
+use crate::package::manifest::{Allowance, Dependency};
 use crate::package::source::{Address, inner_path};
-use crate::package::{Allowed, Package, PackageId, links};
+use crate::package::{Allowed, Package, PackageId, compiled_policy, links};
 use crate::platform;
 use crate::refusal::{Refusal, Remedy, Result};
 use crate::sha256::Digest;
@@ -40,6 +42,8 @@ pub struct Supply<'a, 'e> {
     pub lock: &'a Lock,
     /// The command was told to write the lock anew where it is wrong.
     pub mends_lock: bool,
+    /// Those known so far. A package may bring more.
+    pub limits: RefCell<Limits>,
 }
 
 /// A package as the lock pinned it when the command began, for someone who must agree to its change.
@@ -133,6 +137,9 @@ impl Supply<'_, '_> {
     /// The manifest's packages, then theirs. A refusal has the line of the manifest's package.
     pub fn packages(&self, manifest: &Path, dependencies: &[Dependency]) -> Result<Vec<Package>> {
         let mut pending: VecDeque<_> = dependencies.iter().map(Pending::top).collect();
+        // Those that may limit the sources come first, so that nothing is fetched against a limit.
+        let may_limit = |next: &Pending| next.dependency.allow.contains(&Allowance::Policy);
+        pending.make_contiguous().sort_by_key(|next| !may_limit(next));
         let (mut packages, mut seen) = (Vec::new(), Vec::<Dependency>::new());
         while let Some(next) = pending.pop_front() {
             let line = next.parents.first().unwrap_or(&next.dependency).line;
@@ -152,6 +159,9 @@ impl Supply<'_, '_> {
             seen.push(next.dependency.clone());
             match self.bring(&next, self.pin_of(&next)) {
                 Ok(Brought { package, folder, own_packages, .. }) => {
+                    if let Some(policy) = package.policy() {
+                        self.limits.borrow_mut().add(package.id, policy);
+                    }
                     packages.push(package);
                     pending.extend(own_packages.into_iter().map(|own| Pending {
                         dependency: narrowed(own, &next.dependency),
@@ -161,6 +171,12 @@ impl Supply<'_, '_> {
                 }
                 Err(Trouble::Wrong(refusal)) => return Err(located(refusal)),
                 Err(Trouble::Unavailable(refusal)) => {
+                    let installed = compiled_policy::read(self.root).into_iter().flatten();
+                    for (_, policy) in installed
+                        .filter(|(name, _)| may_limit(&next) && *name == next.dependency.name)
+                    {
+                        self.limits.borrow_mut().add(next.dependency.id(), &policy);
+                    }
                     packages.extend(self.as_locked(&next, located(refusal)))
                 }
             }
@@ -359,6 +375,7 @@ impl Supply<'_, '_> {
 
     /// What git is given for a package's `git`.
     fn address(&self, git: &str, next: &Pending) -> Result<String> {
+        self.limits.borrow().check_source(next.dependency.id(), git)?;
         let Ok(Address::Folder(folder)) = Address::of(git) else { return Ok(git.into()) };
         let real = self.own_folder(folder, FolderKey::Git, next.parents.is_empty())?;
         Ok(real.to_string_lossy().into_owned())
@@ -496,6 +513,11 @@ impl Supply<'_, '_> {
             pin: pin.cloned(),
             parent: pin.and_then(|pin| pin.parent),
             unavailable: Some(cause.clone()),
+            has_policy: self
+                .lock
+                .parts
+                .iter()
+                .any(|it| it.package == id && it.surface == SurfaceKind::Policy),
             earlier_pin: self.lock.pins.iter().find(|pin| pin.package == id).cloned(),
             ..Package::new(id, Vec::new())
         };
@@ -511,8 +533,13 @@ impl Supply<'_, '_> {
                 .collect();
             packages.extend(children.into_iter().map(|pin| {
                 // The outer package may have named fewer hosts for it, and only the lock knows.
-                let holders = self.lock.installs.keys().filter(|(_, id)| *id == pin.package);
-                let hosts = holders.map(|(host, _)| host.to_string()).collect();
+                let has_more_than_policy = |skip: &Skip| skip.len() + 1 < SurfaceKind::ALL.len();
+                let holders = self
+                    .lock
+                    .installs
+                    .iter()
+                    .filter(|((_, id), skip)| *id == pin.package && has_more_than_policy(skip));
+                let hosts = holders.map(|((host, _), _)| host.to_string()).collect();
                 let child = stand_in(pin.package, Some(pin));
                 let is_recorded = !self.lock.installs.is_empty();
                 Package { hosts: is_recorded.then_some(hosts).or(child.hosts.clone()), ..child }

@@ -11,6 +11,7 @@ pub const PLUGIN: &str = include_str!("../../assets/bridges/plugin.js");
 pub const RULE: &str = include_str!("../../assets/bridges/rule.js");
 pub const HOOK_EXTENSION: &str = include_str!("../../assets/bridges/hook-extension.js");
 pub const HOOK_PLUGIN: &str = include_str!("../../assets/bridges/hook-plugin.js");
+pub const HOOK_RUNTIME: &str = include_str!("../../assets/bridges/hook-runtime.js");
 const HOOK_SHARED: &str = include_str!("../../assets/bridges/hook-shared.js");
 const SHARED: &str = include_str!("../../assets/bridges/shared.js");
 

@@ -1,4 +1,4 @@
-//! Kinds whose parts are entries of a host's config: servers and hooks. A host has a place for each
+//! Kinds whose parts are entries of a host's config: servers, hooks and policies. A host has a place for each
 //! such kind, and the place spells a part's entries. The engine lays all of them out in one way.
 
 use std::path::Path;
@@ -17,8 +17,9 @@ pub trait KeyedPlace {
     /// The file that takes the entries, or the folder that takes a file for each.
     fn path(&self) -> &Path;
 
-    fn is_folder(&self) -> bool {
-        false
+    /// A folder in which it writes whole files.
+    fn folder(&self) -> Option<&Path> {
+        None
     }
 
     fn spell(&self, wanted: &Wanted) -> Result<Spelling, Inexpressible>;
@@ -60,6 +61,7 @@ pub type Recogniser = Rc<dyn Fn(&Value) -> Option<(Kinship, Value)>>;
 impl Surface {
     pub fn keyed_place(&self) -> Option<&dyn KeyedPlace> {
         let servers = self.servers.as_ref().map(|place| place as &dyn KeyedPlace);
-        servers.or(self.hooks.as_ref().map(|place| place as &dyn KeyedPlace))
+        let hooks = self.hooks.as_ref().map(|place| place as &dyn KeyedPlace);
+        servers.or(hooks).or(self.policy.as_ref().map(|place| place as &dyn KeyedPlace))
     }
 }

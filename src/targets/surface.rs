@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::hooks::Hooks;
+use super::policy::PolicyPlace;
 use super::reading::{Form, Placement, Reading, Source, Usage};
 use super::servers::Servers;
 use super::site::Site;
@@ -46,6 +47,7 @@ pub struct Surface {
     pub retired: Vec<Placement>,
     pub servers: Option<Servers>,
     pub hooks: Option<Hooks>,
+    pub policy: Option<PolicyPlace>,
     pub readings: Vec<Reading>,
     /// The host cannot read this surface's files if they begin with a byte-order mark.
     pub rejects_byte_order_mark: bool,
@@ -63,6 +65,7 @@ impl Surface {
             retired: Vec::new(),
             servers: None,
             hooks: None,
+            policy: None,
             readings: Vec::new(),
             rejects_byte_order_mark: false,
             steps: Vec::new(),

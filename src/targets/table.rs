@@ -17,11 +17,12 @@ use super::check::{Inquiry, Obstacle};
 use super::hook::{self, HookCall};
 use super::hooks::HookDialect;
 use super::layers::Layers;
+use super::policy::{self, OwnRules};
 use super::row::Row;
 use super::server_switch::switched_off;
 use super::site::Site;
 use super::surface::Surfaces;
-use crate::fragment::{Format, Location};
+use crate::fragment::{Format, Location, SurfaceKind};
 
 pub struct Table {
     pub id: &'static str,
@@ -44,6 +45,8 @@ pub struct Table {
     pub local: &'static [Row],
     /// How the host calls a team's hooks, if a row gives them a place.
     pub hooks: Option<&'static HookDialect>,
+    /// How the host spells the rules of a policy, if it can say some of them.
+    pub own_rules: Option<&'static OwnRules>,
     /// The whole output of lwc's own hook. The text is `None` when there is nothing to say.
     pub reply: fn(&HookCall, Option<&str>) -> String,
     /// False where the host never runs lwc's global and local hook both, for one event.
@@ -54,6 +57,8 @@ pub struct Table {
     pub settings: &'static [&'static str],
     pub settings_format: Format,
     pub hook_switches: &'static [HookSwitch],
+    /// The files, beside `settings` and those with hooks, that can switch a guard off.
+    pub guard_files: &'static [&'static str],
     /// Whether `disabled`, `enabled` or `disabledTools` in a server's entry can switch it off.
     pub has_server_switch: bool,
     /// How to ask the host whether it loaded the server.
@@ -79,12 +84,14 @@ impl Table {
         global: &[],
         local: &[],
         hooks: None,
+        own_rules: None,
         reply: hook::specific_output,
         may_run_both_hooks: true,
         client: None,
         settings: &[],
         settings_format: Format::Jsonc,
         hook_switches: &[],
+        guard_files: &[],
         has_server_switch: false,
         inquiry: None,
     };
@@ -128,7 +135,21 @@ impl Table {
         for row in self.both.iter().chain(own) {
             surfaces.amend(row.kind, |surface| row.add_to(surface, self, site));
         }
+        let policy = policy::surface(self, site, surfaces.get(SurfaceKind::Hooks));
+        surfaces.amend(SurfaceKind::Policy, |_| policy);
         surfaces
+    }
+
+    /// Every file of the host's that holds a guard, or can switch one off.
+    pub fn files_of_guards(&self, site: &Site) -> Vec<PathBuf> {
+        if self.hooks.is_none() {
+            return Vec::new();
+        }
+        let mut files = self.paths(site, &[self.settings, self.guard_files].concat());
+        let surfaces = self.declare(site);
+        let place = surfaces.get(SurfaceKind::Hooks).hooks.iter();
+        files.extend(place.flat_map(|place| place.files_of_guards(site)));
+        files
     }
 
     pub fn hooks_off(&self, site: &Site) -> Vec<Obstacle> {

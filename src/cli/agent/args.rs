@@ -252,7 +252,8 @@ impl ValueEnum for SurfaceKind {
         &Self::ALL
     }
 
+    /// The values are for `--skip`, which never drops a policy.
     fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(self.name().into())
+        (*self != Self::Policy).then(|| self.name().into())
     }
 }

@@ -82,7 +82,7 @@ fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCod
         AgentCommand::Remove(args) => remove::run(&engine(), args),
         AgentCommand::Update(args) => update::run(&engine(), args),
         AgentCommand::List(args) => look::list(&engine(), args),
-        AgentCommand::Policy(args) => policy::run(args, environment),
+        AgentCommand::Policy(args) => policy::run(&engine(), args),
         AgentCommand::Sync(args) => write::sync(&engine(), args),
         AgentCommand::Import(args) => import::run(&engine(), args),
         AgentCommand::Status { common, check } => look::status(&engine(), common, *check),

@@ -1,16 +1,23 @@
 //! `lwc agent policy`: the rules that hold here, or their verdict on one call.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use anyhow::{Error, Result};
 use clap::Args;
-use serde_json::json;
+use serde_json::{Map, json};
 
 use super::screen::{BAD, BOLD, DIM, GOOD, PLAIN, Screen, WARY};
+use super::selection::{Choice, select};
 use crate::cli::output;
-use crate::environment::{Environment, Os};
+use crate::engine::{Engine, PartStatus, State};
+use crate::environment::Os;
+use crate::fragment::{Location, Skip, SurfaceKind};
 use crate::hook::policy::{Reach, judge, session};
-use crate::policy::{Call, Level, Syntax, Verdict};
+use crate::package::{Package, compiled_policy};
+use crate::policy::{Call, Level, Rule, Syntax, Verdict};
+use crate::targets::{Hold, Surfaces};
 
 #[derive(Args)]
 pub struct PolicyArgs {
@@ -56,11 +63,12 @@ impl CallArgs {
     }
 }
 
-pub fn run(args: &PolicyArgs, environment: &Environment) -> Result<ExitCode> {
-    let folder = environment.working_dir.as_path();
+pub fn run(engine: &Engine, args: &PolicyArgs) -> Result<ExitCode> {
+    let (environment, folder) = (engine.environment, engine.environment.working_dir.as_path());
     let reach = Reach::of(environment, [folder]).map_err(Error::msg)?;
+    warn_of_rules_that_wait(engine);
     let Some(calls) = args.call.call(environment.os) else {
-        show_rules(&reach, args)?;
+        show_rules(engine, &reach, args)?;
         return Ok(ExitCode::SUCCESS);
     };
     let session = session(environment, folder);
@@ -91,20 +99,115 @@ fn show_verdict(verdict: &Verdict, args: &PolicyArgs) -> Result<()> {
     if args.json { output::json(&document) } else { output::styled(&screen.0) }
 }
 
-fn show_rules(reach: &Reach, args: &PolicyArgs) -> Result<()> {
-    let (mut screen, mut rules) = (Screen::default(), Vec::new());
-    for set in &reach.sets {
+/// The guard goes by the compiled rules, and so does this command.
+fn warn_of_rules_that_wait(engine: &Engine) {
+    for location in Location::BOTH {
+        let (Ok(site), Ok(Some(setup))) = (engine.site(location), &*engine.setup(location)) else {
+            continue;
+        };
+        let compiled = compiled_policy::read(site.root).unwrap_or_default();
+        let in_force =
+            |package: &Package| compiled.iter().find(|(name, _)| name == package.id.name());
+        let waits =
+            |it: &Package| it.unavailable.is_none() && it.policy() != in_force(it).map(|it| &it.1);
+        if setup.packages.iter().any(waits) {
+            let file = site.display(&setup.manifest.file);
+            output::warning(&format!(
+                "the policy of {file} has changed, and holds only after `lwc agent sync`"
+            ));
+        }
+    }
+}
+
+/// The hosts that the manifests list, each with what it has of a policy at each location.
+struct Hosts(BTreeMap<&'static str, Vec<(Location, Rc<Surfaces>)>>);
+
+impl Hosts {
+    fn listed(engine: &Engine) -> Self {
+        let selection = select(engine, &[Choice::All], &Location::BOTH);
+        let mut hosts = BTreeMap::<_, Vec<_>>::new();
+        for outcome in engine.survey(&selection, &Skip::new()) {
+            let ((target, location), Ok(status)) = (outcome.selected, outcome.status) else {
+                continue;
+            };
+            let is_a_policy_in_force = |part: &PartStatus| {
+                part.kind == SurfaceKind::Policy
+                    && matches!(part.state, State::Installed | State::Outdated)
+            };
+            if !status.parts.is_empty() || status.state != State::Absent {
+                let has_policy = status.parts.iter().any(is_a_policy_in_force);
+                let places = hosts.entry(target.id()).or_default();
+                places.extend(has_policy.then_some((location, status.surfaces)));
+            }
+        }
+        Self(hosts)
+    }
+
+    /// The hosts by how they hold a rule of this location. Any guard reads all rules in reach.
+    fn holding(&self, rule: &Rule, level: Level, location: Location) -> BTreeMap<&str, Hold> {
+        let hold = |places: &[(Location, Rc<Surfaces>)]| {
+            let mut hold = Hold { by_guard: false, by_own_rule: false };
+            for (at, surfaces) in places {
+                let Some(place) = &surfaces.get(SurfaceKind::Policy).policy else { continue };
+                let here = place.hold_of(rule, level);
+                hold.by_guard |= here.by_guard;
+                hold.by_own_rule |= here.by_own_rule && *at == location;
+            }
+            hold
+        };
+        self.0.iter().map(|(id, places)| (*id, hold(places))).collect()
+    }
+}
+
+fn words_for(hold: Hold) -> &'static str {
+    match (hold.by_guard, hold.by_own_rule) {
+        (true, true) => "guard and own rule",
+        (true, false) => "guard",
+        (false, true) => "own rule",
+        (false, false) => "unguarded",
+    }
+}
+
+fn show_rules(engine: &Engine, reach: &Reach, args: &PolicyArgs) -> Result<()> {
+    let (mut screen, mut rules, mut limits) = (Screen::default(), Vec::new(), Vec::new());
+    let (hosts, mut shown) = (Hosts::listed(engine), BTreeSet::new());
+    let home = engine.environment.home.as_deref();
+    for (set, root) in
+        reach.sets.iter().zip(&reach.roots).filter(|(set, _)| shown.insert(&set.origin))
+    {
+        let location =
+            if Some(root.as_path()) == home { Location::Global } else { Location::Local };
         screen.gap();
         screen.line(BOLD, &format!("From {}", set.origin));
         for level in Level::BOTH {
             for rule in set.policy.rules(level) {
                 screen.put(PLAIN, "  ").cell(DIM, level.name(), 9).line(PLAIN, &rule.text);
-                rules.push(json!({"level": level.name(), "rule": rule.text, "from": set.origin}));
+                let holds = hosts.holding(rule, level, location);
+                let mut by_words = BTreeMap::<_, Vec<_>>::new();
+                holds
+                    .iter()
+                    .for_each(|(id, it)| by_words.entry(words_for(*it)).or_default().push(*id));
+                for (words, ids) in by_words {
+                    screen.paragraph(&" ".repeat(13), &format!("{words}: {}", ids.join(", ")));
+                }
+                let as_json = |(id, hold): (&&str, &Hold)| {
+                    (id.to_string(), json!({"guard": hold.by_guard, "own_rule": hold.by_own_rule}))
+                };
+                let holds: Map<_, _> = holds.iter().map(as_json).collect();
+                rules.push(json!({"level": level.name(), "rule": rule.text, "from": set.origin, "hosts": holds}));
             }
+        }
+        for (key, patterns) in set.policy.limits() {
+            screen.put(PLAIN, "  ").cell(DIM, key, 9).continue_paragraph(11, &patterns.join(", "));
+            limits.push(json!({"key": key, "patterns": patterns, "from": set.origin}));
         }
     }
     if reach.sets.is_empty() {
-        screen.line(PLAIN, "No policy holds here.");
+        screen.line(
+            PLAIN,
+            "No policy holds here. Add `[policy]` to the manifest, and run `lwc agent sync`.",
+        );
     }
-    if args.json { output::json(&json!({"rules": rules})) } else { output::styled(&screen.0) }
+    let document = json!({"rules": rules, "limits": limits});
+    if args.json { output::json(&document) } else { output::styled(&screen.0) }
 }

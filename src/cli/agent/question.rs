@@ -104,6 +104,7 @@ fn compare(screen: &mut Screen, before: &[Allowed], after: &[Allowed]) {
     for allowed in after {
         match before.iter().find(|old| old.is_version_of(allowed)) {
             None => line(screen, "New", allowed),
+            Some(old) if old.action == allowed.action && old.is_a_rule => {}
             Some(old) if old.action == allowed.action => line(screen, "As before", allowed),
             Some(old) => {
                 screen.line(PLAIN, &format!("  Changed: {}.", allowed.subject()));

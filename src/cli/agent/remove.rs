@@ -75,6 +75,10 @@ fn remove_part(
     let candidates = candidates(engine, location, manifest, &packages)?;
     let entry = only_entry(name, &candidates)?;
     match entry.ok_or_else(|| why_unknown(name, &packages, &candidates))? {
+        Entry::Table(part) if part.policy().is_some() => Err(Refusal::general(
+            "no command takes a policy out",
+            "Delete `[policy]` from the manifest, and run `lwc agent sync`",
+        )),
         Entry::Table(part) => {
             edit.notes.extend(engine.files_with_users_own(location, part)?.iter().map(|file| {
                 format!("Your own entry for `{}` in {file} stays, and still runs. Delete it there to end it.", part.name)

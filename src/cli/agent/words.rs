@@ -43,6 +43,7 @@ impl Detail {
         let nouns = Kind::of_surface(surface).map_or([surface.name(); 2], |kind| kind.nouns);
         match names {
             [] => format!("the {}", surface.name()),
+            [_] if surface == SurfaceKind::Policy => "the policy".into(),
             [name] => format!("the {} {}", nouns[0], name.as_ref()),
             _ => format!("{} {} ({})", names.len(), nouns[1], self.list(names)),
         }
@@ -53,7 +54,10 @@ impl Detail {
         let noun = Kind::of_surface(loss.surface)
             .map_or(loss.surface.name(), |kind| kind.nouns[usize::from(loss.parts.len() > 1)]);
         let names: Vec<_> = loss.parts.iter().map(|name| format!("`{name}`")).collect();
-        let parts = format!("the {noun} {}", self.list(&names));
+        let parts = match loss.surface {
+            SurfaceKind::Policy => format!("the {noun}"),
+            _ => format!("the {noun} {}", self.list(&names)),
+        };
         match (&loss.extent, hosts) {
             (Extent::Whole(why), [host]) => format!("Left out: {parts}. {host} {why}."),
             (Extent::Whole(why), _) => format!("Left out: {parts}. Each of {} {why}.", and(hosts)),

@@ -55,7 +55,8 @@ impl Importer<'_> {
             if is_an_editors {
                 continue;
             }
-            let settings = self.users_settings(file, format);
+            let mut settings = self.users_settings(file, format);
+            self.drop_taken_rules(&mut settings);
             let keys = settings.as_object().into_iter().flat_map(|settings| settings.keys());
             let left: Vec<_> = keys
                 .map(String::as_str)

@@ -3,9 +3,10 @@
 mod documents;
 mod hooks;
 mod leftovers;
+mod policy;
 mod servers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -20,6 +21,7 @@ use crate::package::hook::Hook;
 use crate::package::load::{self, Loader};
 use crate::package::manifest;
 use crate::package::{Content, Kind, PackageId};
+use crate::policy::Level;
 use crate::refusal::{Refusal, Result};
 use crate::secret;
 use crate::targets::{AgentTarget, Site};
@@ -96,6 +98,7 @@ struct Importer<'a> {
     found: Vec<(&'static Kind, PathBuf)>,
     documents: Vec<Known<Meaning>>,
     hooks: Vec<Known<Hook>>,
+    rules: BTreeSet<(Level, String)>,
     /// The names of the parts that lose the same thing, by their kind's noun and that thing.
     losses: BTreeMap<(&'static str, String), Vec<String>>,
     /// By their kind's nouns: each file that is left, with the one of its name that is taken.
@@ -131,6 +134,7 @@ impl<'a> Importer<'a> {
             found: Vec::new(),
             documents: Vec::new(),
             hooks: Vec::new(),
+            rules: BTreeSet::new(),
             losses: BTreeMap::new(),
             differing: BTreeMap::new(),
             seen: Vec::new(),
@@ -145,6 +149,11 @@ impl<'a> Importer<'a> {
             let (name, origin) = (part.name.clone(), "the manifest".into());
             match &part.content {
                 Content::Server(_) | Content::NativeHook(_) => {}
+                Content::Policy(policy) => {
+                    self.rules.extend(Level::BOTH.into_iter().flat_map(|level| {
+                        policy.rules(level).iter().map(move |rule| (level, rule.text.clone()))
+                    }))
+                }
                 Content::Folder(_) => {
                     self.skills.push(Known { name, content: part.content.clone(), origin })
                 }
@@ -185,8 +194,10 @@ impl<'a> Importer<'a> {
 
     /// Whether it has any part. Unless it is named, another host's folder is not its own.
     fn read_host(&mut self, host: &ResolvedHost, is_named: bool) -> bool {
-        let mut has_parts =
-            self.read_servers(host) | self.read_documents(host) | self.read_hooks(host);
+        let mut has_parts = self.read_servers(host)
+            | self.read_documents(host)
+            | self.read_hooks(host)
+            | self.read_policy(host);
         for source in host.sources(SurfaceKind::Skills).take(if is_named { usize::MAX } else { 1 })
         {
             if self.is_new(host, &source.path, &[]) {

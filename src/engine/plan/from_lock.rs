@@ -98,8 +98,8 @@ impl Declared {
                     .chain(surface.hooks.iter().flat_map(|it| it.files()).map(PathBuf::as_path))
                     .filter_map(real),
             );
-            let folder = surface.keyed_place().filter(|place| place.is_folder());
-            self.folders.extend(folder.and_then(|place| real(place.path())));
+            let folder = surface.keyed_place().and_then(|place| place.folder());
+            self.folders.extend(folder.and_then(real));
             for source in host.sources(kind) {
                 let places = if source.is_folder() { &mut self.folders } else { &mut self.files };
                 places.extend(real(&source.path));

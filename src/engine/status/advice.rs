@@ -14,6 +14,7 @@ use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::git::Mode;
 use crate::package::PackageId;
 use crate::package::lock::Lock;
+use crate::policy::compiled;
 use crate::targets::{AgentTarget, Files, Obstacle, Site, Source};
 
 /// What doctor reports under `settings`, and install too.
@@ -76,6 +77,7 @@ pub fn advice(
     advice.extend(adviser.doubled_by_other_location(engine, status));
     advice.extend(adviser.servers_of_others());
     advice.extend(status.parts.iter().flat_map(|part| adviser.unkept_options(part)));
+    advice.extend(adviser.first_policy(changes));
     advice.extend(adviser.ignored_by_git(changes));
     advice.extend(adviser.run_bits_unknown_to_git(changes));
     let unplaced = status.parts.iter().filter(|part| {
@@ -292,6 +294,16 @@ impl Adviser<'_> {
             );
         }
         vec![note]
+    }
+
+    fn first_policy(&self, changes: &[Change]) -> Option<String> {
+        let is_new =
+            |change: &Change| change.before.is_none() && change.path.ends_with(compiled::PATH);
+        (self.site.location == Location::Local && changes.iter().any(is_new)).then(|| {
+            "Everyone must upgrade to lwc 0.3 before this policy is committed: with an older lwc, or \
+             none, the guard blocks every call."
+                .into()
+        })
     }
 
     fn ignored_by_git(&self, changes: &[Change]) -> Option<String> {

@@ -11,7 +11,7 @@ use crate::edit::Held;
 use crate::engine::plan::{PlacedFragment, Placing, Plan, SharedView, Standing, part_path};
 use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::package::load::is_litter;
-use crate::package::{Content, Package, Part};
+use crate::package::{Package, Part};
 use crate::refusal::Refusal;
 use crate::targets::{Files, Site};
 use crate::text::some_of;
@@ -34,13 +34,12 @@ pub fn unconfirmed(view: &View, plan: &Plan) -> Vec<Refusal> {
 }
 
 fn is_guard(view: &View, placed: &PlacedFragment) -> bool {
-    let Some(package) = view.survey.package(placed.purpose.package) else { return false };
-    let is_it = |part: &Part| placed.purpose.name.as_deref() == Some(&part.name) && guards(part);
-    placed.surface == SurfaceKind::Hooks && package.parts_on(SurfaceKind::Hooks).any(is_it)
-}
-
-fn guards(part: &Part) -> bool {
-    matches!(&part.content, Content::Hook(hook) if hook.is_guard())
+    let is_it = |part: &Part| placed.purpose.name.as_deref() == Some(&part.name) && part.is_guard();
+    let package = view.survey.package(placed.purpose.package);
+    match placed.surface {
+        SurfaceKind::Hooks => package.is_some_and(|it| it.parts_on(SurfaceKind::Hooks).any(is_it)),
+        surface => surface == SurfaceKind::Policy,
+    }
 }
 
 /// A key such as `env` changes what an entry runs, and one such as `matcher` whether it runs at all.
@@ -121,7 +120,7 @@ fn guards_switched_off(view: &View, plan: &Plan) -> Vec<Refusal> {
     let layout = &view.comparison.layout;
     for host in view.survey.hosts.iter() {
         let runs_users_entry = |package: &Package| {
-            let mut guards = package.parts.iter().filter(|part| guards(part));
+            let mut guards = package.parts.iter().filter(|part| part.is_guard());
             guards
                 .any(|part| layout.at_source.contains(&(host.target.id(), part.id_in(package.id))))
         };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::environment::Os;
-use crate::policy::{Call, Deed, Session, Syntax};
+use crate::policy::{Call, Deed, Session, Syntax, Unreadable};
 use crate::targets::{Action, HookDialect, ToolCall};
 
 /// The keys under which a shell's tool is told where to run.
@@ -58,7 +58,12 @@ fn deeds_of(action: &Action, shell: Syntax, session: &Session) -> Vec<Deed> {
             let session =
                 Session { folder: &session.path_from(session.folder, folder), ..*session };
             let line = arguments["command"].as_str().unwrap_or_default();
-            return Call::Shell(line, shell).deeds(&session).into_iter().collect();
+            let mut deeds = Call::Shell(line, shell).deeds(&session);
+            // A tool that runs `code` is given another language, which the policy cannot see into.
+            if arguments["code"] == line {
+                deeds.remove(&Deed::Unreadable(Unreadable::Syntax));
+            }
+            return deeds.into_iter().collect();
         }
         "Read" | "Grep" => action.paths().map(Call::Read).collect(),
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => action.paths().map(Call::Edit).collect(),

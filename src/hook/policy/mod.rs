@@ -10,10 +10,13 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::team::folder::folders_of;
+use crate::common::DeniedFiles;
 use crate::environment::{Environment, Os};
 use crate::fragment::Location;
 use crate::package::hook::HookLine;
-use crate::policy::{self, Deed, Level, RealDisk, RuleSet, Session, Verdict};
+use crate::policy::{
+    self, Deed, Disk, Level, NoDisk, Pattern, RealDisk, RuleSet, Session, Verdict,
+};
 use crate::targets::{HookDialect, Outcome, ToolCall};
 pub use reach::Reach;
 
@@ -38,6 +41,27 @@ pub fn guard(
     let deeds = calls::deeds(call, dialect, &session, environment.os)?;
     let verdict = judge(&deeds, reach, &session);
     Ok(outcome(&verdict, if (dialect.asks_the_user)(input) { Level::Ask } else { Level::Deny }))
+}
+
+/// The files that search must leave out in these folders: it cannot ask, so also those of `ask`.
+pub fn denied_files(environment: &Environment, folders: &[&Path]) -> Result<DeniedFiles, String> {
+    let mut sets = Reach::of(environment, folders.iter().copied())?.sets;
+    for RuleSet { policy, base, .. } in &mut sets {
+        for rules in [&mut policy.deny, &mut policy.ask] {
+            rules.retain(|rule| matches!(rule.pattern, Pattern::Read(_)));
+        }
+        *base = RealDisk.real_path(base);
+    }
+    if sets.iter().all(|set| set.policy.deny.is_empty() && set.policy.ask.is_empty()) {
+        return Ok(DeniedFiles::default());
+    }
+    let home = environment.home.as_deref().map(|home| RealDisk.real_path(home));
+    let ignores_case = session(environment, Path::new("")).ignores_case;
+    // All paths are real ones by now, which spares each file a look at the disk.
+    Ok(DeniedFiles::new(move |file| {
+        let session = Session { folder: file, home: home.as_deref(), ignores_case, disk: &NoDisk };
+        policy::verdict(&[Deed::Reads(file.into())].into(), &sets, &session) != Verdict::Pass
+    }))
 }
 
 pub fn session<'a>(environment: &'a Environment, folder: &'a Path) -> Session<'a> {

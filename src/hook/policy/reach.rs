@@ -1,26 +1,23 @@
 //! Finds and reads the compiled rules that hold in a folder.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::engine::Engine;
 use crate::environment::Environment;
-use crate::fragment::{Location, SurfaceKind};
+use crate::fragment::Location;
 use crate::hook::team::folder::projects_around;
 use crate::launcher::find_root;
-use crate::package::PackageId;
 use crate::package::builtin::LWC;
-use crate::policy::{Policy, RuleSet, compiled};
+use crate::package::compiled_policy;
+use crate::platform;
+use crate::policy::{RuleSet, compiled};
 use crate::targets::REGISTRY;
-use crate::{platform, regular_file, sent_json};
-
-const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub struct Reach<'a> {
     environment: &'a Environment,
     /// The projects around the folder, the nearest first, whether they have rules or not.
     projects: Vec<PathBuf>,
-    /// The projects that have rules, and the home folder if the user has.
+    /// For each of `sets`, the project or the home folder that has it.
     pub roots: Vec<PathBuf>,
     pub sets: Vec<RuleSet>,
 }
@@ -56,34 +53,13 @@ impl<'a> Reach<'a> {
     }
 
     fn read(&mut self, root: &Path, base: &Path) -> Result<(), String> {
-        let policies = match regular_file::read(&root.join(compiled::PATH), MAX_FILE_BYTES) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return Ok(());
-            }
-            Err(error) => Err(format!("cannot be read ({error})")),
-            Ok(bytes) => sent_json::parse(&bytes)
-                .map_err(|error| format!("is damaged ({error})"))
-                .and_then(compiled::read),
-        };
-        for (package, policy) in policies.map_err(|cause| self.trouble(root, &cause))? {
-            self.add(root, base, &package, policy);
-        }
-        Ok(())
-    }
-
-    /// Adds the policy that `package` has in the manifest of `root`.
-    pub fn add(&mut self, root: &Path, base: &Path, package: &str, policy: Policy) {
-        let manifest = self.environment.display(&root.join(crate::package::manifest::PATH));
-        let origin = match package == PackageId::TEAM.name() {
-            true => manifest,
-            false => format!("the package `{package}` in {manifest}"),
-        };
-        self.sets.push(RuleSet { policy, origin, base: base.into() });
-        if !self.roots.iter().any(|known| known == root) {
+        let policies = compiled_policy::read(root).map_err(|cause| self.trouble(root, &cause))?;
+        for (package, policy) in policies {
+            let origin = compiled_policy::origin(self.environment, root, &package);
+            self.sets.push(RuleSet { policy, origin, base: base.into() });
             self.roots.push(root.into());
         }
+        Ok(())
     }
 
     /// A guard's own rules must be there, or to delete them would switch it off.
@@ -110,11 +86,7 @@ impl<'a> Reach<'a> {
         for (root, location) in in_projects.chain([(None, Location::Global)]) {
             let engine = Engine::in_project(self.environment, LWC, root);
             let Ok(site) = engine.site(location) else { continue };
-            for target in REGISTRY.iter().filter(|target| target.hook_dialect().is_some()) {
-                let surfaces = target.surfaces(&site);
-                let places = surfaces.get(SurfaceKind::Hooks).hooks.iter();
-                files.extend(places.flat_map(|place| place.files_of_guards(&site)));
-            }
+            files.extend(REGISTRY.iter().flat_map(|target| target.table().files_of_guards(&site)));
         }
         files
     }

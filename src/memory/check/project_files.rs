@@ -124,6 +124,8 @@ impl<'a> ProjectFiles<'a> {
 pub fn paths_in(root: &Path, stop: &(dyn Fn() -> bool + Sync)) -> Vec<String> {
     let environment = &Environment::bare(root);
     let repositories = &Repositories::default();
-    let walk = Walk { root, folder: root, is_private: false, environment, repositories, stop };
+    let denied = &Default::default();
+    let walk =
+        Walk { root, folder: root, is_private: false, denied, environment, repositories, stop };
     walk.files(&|path, _| Some(code::slashed(path.strip_prefix(root).ok()?)))
 }

@@ -81,12 +81,18 @@ impl Setup {
 
     /// The surfaces that `host` should not have of a package; `None` if it should have nothing.
     pub fn skip_for(&self, host: &str, package: PackageId) -> Option<Skip> {
-        let is_given = if package == PackageId::LWC {
-            self.manifest.with_lwc
-        } else {
-            self.package(package).is_some_and(|package| package.is_for(host))
+        let skip = match self.package(package) {
+            _ if package == PackageId::LWC => {
+                self.manifest.with_lwc.then(|| self.manifest.skip.clone())
+            }
+            Some(package) if package.is_for(host) => Some(self.manifest.skip.clone()),
+            // A package's `hosts` keeps all from the others, but for its policy.
+            Some(package) if package.has_policy => {
+                Some(SurfaceKind::ALL.into_iter().filter(|it| *it != SurfaceKind::Policy).collect())
+            }
+            _ => None,
         };
-        (is_given && self.manifest.lists(host)).then(|| self.manifest.skip.clone())
+        skip.filter(|_| self.manifest.lists(host))
     }
 
     /// Whether the file is a source, or lies in one.
@@ -130,9 +136,11 @@ impl Clash {
 fn clashes(packages: &[Package]) -> Vec<Clash> {
     let (mut owners, mut clashes) = (HashMap::new(), Vec::new());
     for package in packages {
-        // Merged text has no place of its own, and a hook's entry has its package's name in it.
-        let has_a_place =
-            |part: &&Part| part.kind.shape != Shape::Merged && *part.kind != kinds::HOOK;
+        // Merged text has no place of its own, and the entry of a hook or a policy has its package's
+        // name in it.
+        let has_a_place = |part: &&Part| {
+            part.kind.shape != Shape::Merged && ![&kinds::HOOK, &kinds::POLICY].contains(&part.kind)
+        };
         for part in package.parts.iter().filter(has_a_place) {
             let key = (part.kind.surface, part.name.to_lowercase());
             let first = *owners.entry(key).or_insert((package, part));

@@ -39,6 +39,10 @@ impl Fault {
         self.below(Step::Key(key.into()))
     }
 
+    pub fn at_item(self, index: usize) -> Self {
+        self.below(Step::Index(index))
+    }
+
     fn below(mut self, step: Step) -> Self {
         if let (true, Step::Key(key)) = (self.lacks_subject, &step) {
             self.cause = format!("`{key}` {}", self.cause);

@@ -17,16 +17,19 @@ pub enum Allowance {
     Servers,
     Hooks,
     Permissions,
+    /// The keys of its policy that limit the manifest.
+    Policy,
 }
 
 impl Allowance {
-    pub const ALL: [Self; 3] = [Self::Servers, Self::Hooks, Self::Permissions];
+    pub const ALL: [Self; 4] = [Self::Servers, Self::Hooks, Self::Permissions, Self::Policy];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Servers => "servers",
             Self::Hooks => "hooks",
             Self::Permissions => "permissions",
+            Self::Policy => "policy",
         }
     }
 }

@@ -5,6 +5,7 @@
 mod de;
 mod dependency;
 mod hook;
+mod policy;
 mod read;
 mod server;
 

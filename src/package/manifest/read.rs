@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::de::{self, Fault, each_of, one_of};
 use super::dependency::Dependency;
 use super::hook::HookTable;
+use super::policy::PolicyTable;
 use super::server::ServerTable;
 use crate::edit::{self, Document, Step};
 use crate::fragment::{Format, Location, Skip, SurfaceKind};
@@ -35,6 +36,7 @@ struct TopTable {
     packages: Map<String, Value>,
     servers: Map<String, Value>,
     hooks: Map<String, Value>,
+    policy: Option<PolicyTable>,
 }
 
 pub struct Manifest {
@@ -134,6 +136,10 @@ impl Reader<'_> {
             listed: Vec::new(),
             warnings: Vec::new(),
         };
+        if let Some(table) = top.policy {
+            let policy = table.into_policy().map_err(|fault| fault.at("policy"))?;
+            manifest.parts.push(Part::of_policy(policy));
+        }
         for (kind, patterns) in [
             (&kinds::SKILL, top.skills),
             (&kinds::INSTRUCTIONS, top.instructions),
@@ -146,7 +152,9 @@ impl Reader<'_> {
                 manifest.listed.push(Listed { kind, pattern, line });
             }
         }
-        let warnings = unlisted_hosts(&manifest).into_iter();
+        let skips_policy = manifest.skip.remove(&SurfaceKind::Policy);
+        let unheeded = || Fault::new("`skip` never drops a policy", "Take it out there").at("skip");
+        let warnings = unlisted_hosts(&manifest).into_iter().chain(skips_policy.then(unheeded));
         manifest.warnings = warnings.map(|it| it.into_refusal(self.file, document)).collect();
         Ok(manifest)
     }

@@ -7,6 +7,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::marks::UNKNOWN;
 use super::syntax::{Assignment, Link, Node, Piece, Redirection, Simple, Word};
 use super::{MAX_DEPTH, Unreadable};
 
@@ -48,7 +49,9 @@ pub fn ends_a_word(c: char) -> bool {
 
 /// The name of a variable at the start of the text. It may be empty.
 pub fn leading_name(text: &str) -> &str {
-    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
+    // `eval "$name=()"` assigns to a variable whose name is unknown.
+    let is_in_a_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == UNKNOWN;
+    let end = text.find(|c| !is_in_a_name(c)).unwrap_or(text.len());
     if text.starts_with(|c: char| c.is_ascii_digit()) { "" } else { &text[..end] }
 }
 

@@ -231,7 +231,7 @@ fn text_that_is_only_data_passes_and_so_do_neighbours() {
         mkdir out && cd out && echo x > infra/a
         find . -name '*.pyc' -delete
         [[ $a =~ ^(x|y)$ && $b < c ]] && echo ${#a} ${a//x/y} ${a:1:2} ${!a[@]} $[1] $ a#b
-        f() { f; }; f
+        f() { f; }; f; eval "$name=()"
         lwc agent sync; lwc agent status; lwc agent add x --dry-run; lwc page put x
         echo x > .lwc/wiki/page.md; cat .lwc/agents.toml
     "#;

@@ -1,5 +1,6 @@
 //! What each form of rule matches.
 
+use super::address::{Reach, names_server, names_source};
 use super::*;
 
 #[test]
@@ -111,4 +112,37 @@ fn a_rule_that_can_match_nothing_is_refused_with_an_example_of_its_kind() {
         assert!(Rule::parse(Rule::parse(text).unwrap_err().example).is_ok(), "{text}");
     }
     assert_eq!(Rule::parse("Write(x)").unwrap_err().example, "Edit(/infra/**)");
+}
+
+#[test]
+fn nothing_in_an_address_passes_for_its_host_or_its_owner() {
+    let is_named = |url| names_source("github.com/acme/*", url);
+    let good = [
+        "https://GitHub.com/acme/a.git",
+        "git@github.com:acme/a",
+        "ssh://git@github.com:22/acme/a/",
+    ];
+    assert_eq!(good.map(is_named), [true; 3]);
+    let bad = [
+        "https://github.com.evil.test/acme/a",
+        "https://github.com@evil.test/acme/a",
+        "https://evil.test/github.com/acme/a",
+        "https://github.com/acme/../evil/a",
+        "https://github.com/acme/%2e%2e/evil/a",
+        "https://github.com/acme-evil/a",
+        "file:///github.com/acme/a",
+        r"ssh://github.com\acme\a@evil.test/a",
+        "/github.com/acme/a",
+        "github.com/acme/a",
+    ];
+    assert_eq!(bad.map(is_named), [false; 10]);
+    let is_named = |url| names_server("https://*.acme.test/*", &Reach::Url(url));
+    assert_eq!(["https://a.acme.test", "https://a.acme.test/${X}"].map(is_named), [true; 2]);
+    let bad = ["https://evil.test/.acme.test/", "https://${X}.acme.test/", "http://a.acme.test/"];
+    assert_eq!(bad.map(is_named), [false; 3]);
+    let is_named = |line| names_server("db *", &Reach::Command(&shlex::split(line).unwrap()));
+    assert_eq!(
+        ["db", "db a", "db2", "'db x'", "${X}"].map(is_named),
+        [true, true, false, false, false]
+    );
 }

@@ -23,6 +23,9 @@ impl HookDialect {
         environment: &Environment,
     ) -> Option<Value> {
         (self.normalize)(&mut input);
+        if input.is_null() {
+            return None;
+        }
         input["hook_event_name"] = event.contract_name().into();
         input["cwd"] = match input["cwd"].as_str().filter(|cwd| !cwd.is_empty()) {
             Some(cwd) => native_path(cwd, environment.os).into(),

@@ -22,7 +22,6 @@ use crate::fragment::{Format, Location, PROGRAM};
 use crate::package::PackageId;
 use crate::package::builtin::command_line;
 use crate::package::hook::{Event, Hook, HookLine, NativeHook};
-use crate::platform::without_dots;
 pub use call::{Action, ToolCall};
 pub use input::{Surroundings, native_path};
 use reply::{Outcome, Reply};
@@ -47,7 +46,8 @@ pub struct HookDialect {
     pub classless_tools: &'static str,
     /// The host's names for the arguments of its shell and file tools, each with the contract's.
     pub arguments: &'static [(&'static str, &'static str)],
-    /// Moves what the host's input has elsewhere to the contract's keys.
+    /// Moves what the host's input has elsewhere to the contract's keys. It leaves `null` if the
+    /// contract has no such event.
     pub normalize: fn(&mut Value),
     /// The variable in which the host names its project.
     pub root_variable: Option<&'static str>,
@@ -64,9 +64,6 @@ pub struct HookDialect {
     /// Whether a question about the call in this input is sure to reach a person. In some modes a
     /// host approves it by itself.
     pub asks_the_user: fn(&Value) -> bool,
-    /// The files, beside those of its hooks, that can switch a guard off. They are named from the
-    /// folder of the hooks' file, between spaces.
-    pub switch_files: &'static str,
     /// The contract is this host's own, so it has every event, type and key, such as `if` and `async`.
     pub has_all_of_the_contract: bool,
     /// Reached through `answer`.
@@ -105,7 +102,6 @@ impl HookDialect {
         normalize_entry: |_| {},
         meets_conditions: false,
         asks_the_user: |_| false,
-        switch_files: "",
         has_all_of_the_contract: false,
         reply: reply::common,
     };
@@ -120,6 +116,8 @@ pub enum Layout {
     Groups(&'static [&'static str]),
     /// Under `hooks`, a list for each event, in a file that has a `version`.
     Lists,
+    /// The same without a `version`.
+    BareLists,
     /// One list `hooks`, whose entries name their event under this key.
     OneList(&'static str),
     /// A folder with one file of this JavaScript for each hook.
@@ -229,7 +227,9 @@ impl Hooks {
             Layout::Groups(keys) => {
                 self.format.grouped_item(&[keys, &[event]].concat(), "hooks", &signature, value)
             }
-            Layout::Lists => self.format.item(&["hooks", event], &signature, value),
+            Layout::Lists | Layout::BareLists => {
+                self.format.item(&["hooks", event], &signature, value)
+            }
             Layout::OneList(_) => self.format.item(&["hooks"], &signature, value),
             Layout::Bridges(bridge) => return Ok(self.bridge(bridge, &line, seconds)),
         };
@@ -291,15 +291,13 @@ impl Hooks {
         [&self.path].into_iter().chain(others).filter(|_| !self.is_folder())
     }
 
-    /// The files that hold guards here, or can switch them off.
+    /// The files that hold guards here.
     pub fn files_of_guards(&self, site: &Site) -> Vec<PathBuf> {
         let is_ours = |file: &PathBuf| {
             file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(BRIDGE_PREFIX))
         };
         let bridges = self.is_folder().then(|| site.list(&self.path)).into_iter().flatten();
-        let switches = self.dialect.switch_files.split_whitespace();
-        let switches = switches.map(|name| without_dots(&self.path.with_file_name(name)));
-        self.files().cloned().chain(bridges.filter(is_ours)).chain(switches).collect()
+        self.files().cloned().chain(bridges.filter(is_ours)).collect()
     }
 
     /// The top-level keys of the file that hold hooks.

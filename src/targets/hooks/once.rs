@@ -7,13 +7,24 @@ use crate::package::Content;
 use crate::targets::dialect::Inexpressible;
 use crate::targets::keyed::{KeyedPlace, Spelling, Wanted};
 
+impl Hooks {
+    /// A guest runs this host's entries beside its own, so an entry must do nothing for it.
+    pub fn guests_among<'h>(&self, others: impl Iterator<Item = &'h Hooks>) -> Vec<String> {
+        let is_guest =
+            |other: &&Hooks| other.also_runs.as_ref().is_some_and(|it| it.path == self.path);
+        let mut guests: Vec<_> = others.filter(is_guest).map(|it| it.agent.to_string()).collect();
+        guests.dedup();
+        guests
+    }
+}
+
 impl KeyedPlace for Hooks {
     fn path(&self) -> &Path {
         &self.path
     }
 
-    fn is_folder(&self) -> bool {
-        Hooks::is_folder(self)
+    fn folder(&self) -> Option<&Path> {
+        self.is_folder().then_some(&self.path)
     }
 
     fn spell(&self, wanted: &Wanted) -> Result<Spelling, Inexpressible> {
@@ -49,12 +60,8 @@ impl KeyedPlace for Hooks {
         if hook.is_async() && !hook.is_guard() && !self.dialect.has_all_of_the_contract {
             spelling.losses.push("`async`, so it waits for the hook".into());
         }
-        // A guest runs this host's entries beside its own, so the entry must do nothing for it.
-        let is_guest =
-            |other: &&Hooks| other.also_runs.as_ref().is_some_and(|it| it.path == self.path);
         let others = wanted.receivers.iter().filter_map(|surface| surface.hooks.as_ref());
-        let mut not_for: Vec<_> = others.filter(is_guest).map(|it| it.agent.to_string()).collect();
-        not_for.dedup();
+        let not_for = self.guests_among(others);
         spelling.entries.push(self.entry(wanted.package, &wanted.part.name, hook, not_for)?);
         spelling.supports.extend(self.support());
         Ok(spelling)

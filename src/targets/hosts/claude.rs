@@ -1,6 +1,7 @@
 //! Claude Code.
 
 use super::prelude::*;
+use crate::fragment::Location;
 use crate::targets::copilot;
 use crate::targets::hooks::reply;
 use crate::targets::instructions::{blocks_end, imports, own_text};
@@ -45,6 +46,12 @@ static HOOKS: HookDialect = HookDialect {
         ReportFindings ScheduleWakeup SendMessage TaskStop ToolSearch Workflow",
     meets_conditions: true,
     has_all_of_the_contract: true,
+    // In the other modes, nobody is meant to be there.
+    asks_the_user: |input| {
+        ["default", "acceptEdits", "plan", "auto"]
+            .iter()
+            .any(|mode| input["permission_mode"] == *mode)
+    },
     root_variable: Some("CLAUDE_PROJECT_DIR"),
     reply: reply::as_printed,
     ..HookDialect::COMMON
@@ -53,6 +60,17 @@ static HOOKS: HookDialect = HookDialect {
 const HOOKS_ON_WINDOWS: &str = "These entries need Git's bash. Without it Claude Code gives them to \
     PowerShell, and no guard runs. Copilot runs them in PowerShell too, where version 5.1 fails and \
     every call is blocked: install PowerShell 7, or leave `claude` out of the hook's `hosts`.";
+
+/// In the user's settings a path with one `/` would start at `~/.claude`, and not at the project.
+static RULES_OF_A_POLICY: OwnRules = OwnRules {
+    place: RulesPlace::Lists("{own}/settings.json", Json),
+    spell: |rule, _, location| match (&rule.pattern, location) {
+        (Pattern::Read(_) | Pattern::Edit(_), Location::Global) if !rule.text.contains("(//") => {
+            Some(rule.text.replacen("(/", "(./", 1))
+        }
+        _ => Some(rule.text.clone()),
+    },
+};
 
 static TABLE: Table = Table {
     id: "claude",
@@ -84,6 +102,7 @@ static TABLE: Table = Table {
         ),
     ],
     hooks: Some(&HOOKS),
+    own_rules: Some(&RULES_OF_A_POLICY),
     client: McpClient::text_only(|name| name == "claude-code"),
     settings: &[PROJECT_SETTINGS[0], PROJECT_SETTINGS[1], "{config}/settings.json"],
     settings_format: Json,

@@ -21,6 +21,44 @@ const DIALECT: Dialect = Dialect {
     ..Dialect::TYPED
 };
 
+static HOOKS: HookDialect = HookDialect {
+    events: ["session_start", "", "before_tool", "after_tool", ""],
+    tools: Some(&ToolNames {
+        builtin: &[
+            ("run_commands", "Bash"),
+            ("read_files", "Read"),
+            ("search_codebase", "Grep"),
+            ("editor", "Edit Write"),
+            ("apply_patch", "Edit Write"),
+            ("fetch_web_content", "WebFetch"),
+            ("spawn_agent", "Agent"),
+            ("skills", "Skill"),
+        ],
+        mcp: Some(["", "__"]),
+    }),
+    classless_tools: "ask_question submit_and_exit team_attach_outcome_fragment team_await_runs \
+        team_broadcast team_cancel_run team_cleanup team_create_outcome team_finalize_outcome \
+        team_list_outcomes team_list_runs team_mission_log team_read_mailbox \
+        team_review_outcome_fragment team_run_task team_send_message team_shutdown_teammate \
+        team_spawn_teammate team_status team_task ux_verifier",
+    arguments: &[
+        ("path", "file_path"),
+        ("filePath", "file_path"),
+        ("old_text", "old_string"),
+        ("new_text", "new_string"),
+        ("new_text", "content"),
+    ],
+    // Without a text to replace, the editor makes a file.
+    normalize: |input| {
+        let arguments = &input["tool_input"];
+        let replaces = !arguments["old_text"].is_null() || !arguments["insert_line"].is_null();
+        if input["tool_name"] == "editor" && !replaces {
+            input["tool_name"] = "Write".into();
+        }
+    },
+    ..HookDialect::BRIDGED
+};
+
 static TABLE: Table = Table {
     id: "cline",
     name: "Cline",
@@ -48,6 +86,12 @@ static TABLE: Table = Table {
                  extensions load no plugins, and so get no readiness note.",
             ),
         ASKS_BY_ITS_OWN_RULES,
+        installed(Hooks, "https://docs.cline.bot/customization/plugins")
+            .hooks("{own}/plugins", Json, Layout::Bridges(bridge::HOOK_RUNTIME))
+            .note(
+                "Only on the command line: the editor extensions load no plugins. A guard that \
+                 takes over 2.5 s blocks, as Cline waits no longer.",
+            ),
     ],
     global: &[
         installed(Mcp, CONFIG)
@@ -63,12 +107,14 @@ static TABLE: Table = Table {
         also(Skills).skills(&[".claude"]),
         also(Instructions).blocks(&["AGENTS.md"]),
     ],
+    hooks: Some(&HOOKS),
     reply: hook::context,
     client: McpClient::text_only(|name| name == "@cline/core"),
     has_server_switch: true,
     inquiry: Some(|_| {
         Inquiry::Skip("`cline config mcp` lists Cline's servers without starting them".into())
     }),
+    guard_files: &["{config}/data/settings/global-settings.json"],
     ..Table::PLAIN
 };
 

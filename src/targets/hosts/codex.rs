@@ -62,6 +62,18 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+/// A rule knows the first words of a command, and no wildcard.
+static RULES_OF_A_POLICY: OwnRules = OwnRules {
+    place: RulesPlace::Files { folder: "{own}/rules", extension: "rules" },
+    spell: |rule, level, _| {
+        let Pattern::Command(command) = &rule.pattern else { return None };
+        let decision = if level == Level::Deny { "forbidden" } else { "prompt" };
+        let (words, why) =
+            (json!(command.prefix()?), json!(format!("The policy has `{}`.", rule.text)));
+        Some(format!("prefix_rule(pattern={words}, decision=\"{decision}\", justification={why})"))
+    },
+};
+
 static TABLE: Table = Table {
     id: "codex",
     name: "Codex",
@@ -94,6 +106,7 @@ static TABLE: Table = Table {
     ],
     local: &[also(Mcp).step(TRUST_PROJECT)],
     hooks: Some(&HOOKS),
+    own_rules: Some(&RULES_OF_A_POLICY),
     client: McpClient::text_only(|name| name == "codex-mcp-client"),
     settings: &[".codex/config.toml", "{config}/config.toml"],
     settings_format: Toml,
@@ -103,6 +116,7 @@ static TABLE: Table = Table {
         HookSwitch::OffIfFalse(&["features", "codex_hooks"]),
     ],
     inquiry: Some(|site| Inquiry::mcp_get(site, "codex", verdict)),
+    guard_files: &["{own}/hooks.json"],
     ..Table::PLAIN
 };
 

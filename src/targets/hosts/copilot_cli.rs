@@ -76,6 +76,7 @@ static TABLE: Table = Table {
         "{config}/settings.json",
     ],
     inquiry: Some(|site| Inquiry::mcp_get(site, "copilot", verdict)),
+    guard_files: &["{config}/config.json"],
     ..Table::PLAIN
 };
 

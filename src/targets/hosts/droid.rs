@@ -87,6 +87,7 @@ config_dir: |site| site.folder("FACTORY_HOME_OVERRIDE", "").join(".factory"),
     local: &[also(Instructions).blocks(&["AGENTS.md", "CLAUDE.md", "{own}/AGENTS.md"])],
     hooks: Some(&HOOKS),
     inquiry: Some(|site| Inquiry::outside_projects(site, "droid", &["mcp", "list"], verdict)),
+    guard_files: &["{own}/settings.json", "{own}/settings.local.json", "{own}/hooks.json"],
     ..Table::PLAIN
 };
 

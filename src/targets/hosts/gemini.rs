@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 use super::prelude::*;
+use crate::fragment::Location;
 use crate::targets::instructions::{imports, markdown_files, own_text};
 use crate::targets::server_switch::listed_off;
 
@@ -87,6 +88,22 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+/// It reads no policy from a project. A question is not written, as it would outrank a denial of the
+/// user's that has a lower priority.
+static RULES_OF_A_POLICY: OwnRules = OwnRules {
+    place: RulesPlace::Files { folder: "{own}/policies", extension: "toml" },
+    spell: |rule, level, location| {
+        let Pattern::Command(command) = &rule.pattern else { return None };
+        let prefix = json!(command.prefix()?.join(" "));
+        (level == Level::Deny && location == Location::Global).then(|| {
+            format!(
+                "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = {prefix}\n\
+                 decision = \"deny\"\npriority = 999"
+            )
+        })
+    },
+};
+
 static TABLE: Table = Table {
     id: "gemini",
     name: "Gemini CLI",
@@ -124,7 +141,9 @@ static TABLE: Table = Table {
     local: &[also(Subagents)
         .step("Start `gemini` in the project and enable the new subagents when it asks.")],
     hooks: Some(&HOOKS),
+    own_rules: Some(&RULES_OF_A_POLICY),
     settings: &[".gemini/settings.json", "{config}/settings.json"],
+    guard_files: &["{config}/trustedFolders.json"],
     ..Table::PLAIN
 };
 

@@ -45,11 +45,58 @@ const DIALECT: Dialect = Dialect {
     ..Dialect::PLAIN
 };
 
+/// It starts the entry without a shell, and heeds only what is printed.
+static HOOKS: HookDialect = HookDialect {
+    events: ["on_session_start", EVENT, "pre_tool_call", "post_tool_call", ""],
+    tools: Some(&ToolNames {
+        builtin: &[
+            ("terminal", "Bash"),
+            ("read_file", "Read"),
+            ("search_files", "Grep"),
+            ("write_file", "Write"),
+            ("patch", "Edit"),
+            ("web_extract", "WebFetch"),
+            ("web_search", "WebSearch"),
+            ("delegate_task", "Agent"),
+            ("skill_view", "Skill"),
+            ("todo", "TodoWrite"),
+        ],
+        mcp: None,
+    }),
+    more_tools: &[
+        ("Bash", "execute_code process"),
+        ("Read", "vision_analyze"),
+        ("WebFetch", "browser_navigate"),
+    ],
+    classless_tools: "clarify cronjob memory session_search skill_manage skills_list text_to_speech",
+    arguments: &[("path", "file_path"), ("image_url", "file_path")],
+    normalize: |input| {
+        for (own, common) in [("user_message", "prompt"), ("result", "tool_response")] {
+            if let Some(value) = input["extra"].get(own).cloned() {
+                input[common] = value;
+            }
+        }
+        // It also reports a call that was blocked or has failed.
+        if input["extra"]["status"].as_str().is_some_and(|status| status != "ok") {
+            *input = Value::Null;
+        }
+    },
+    entry: |entry| json!({"command": entry.line, "timeout": entry.seconds}),
+    max_seconds: 300,
+    reply: |event, outcome| {
+        Reply::json(match (event, &outcome.block) {
+            (Event::BeforeTool, Some(reason)) => json!({"action": "block", "message": reason}),
+            _ => outcome.feedback().map_or(json!({}), |text| json!({"context": text})),
+        })
+    },
+    ..HookDialect::COMMON
+};
+
 static TABLE: Table = Table {
     id: "hermes",
     name: "Hermes Agent",
     checked: "on Hermes Agent 0.19.0, in the acceptance",
-config_dir: active_profile,
+    config_dir: active_profile,
     programs: &["hermes"],
     both: &[NO_PERMISSION.note("Hermes calls the tools of a configured server without asking.")],
     global: &[
@@ -65,6 +112,10 @@ config_dir: active_profile,
              those two is the default config in the Hermes package.",
         ),
         installed(Lifecycle, docs!("hooks")).with(own_hook).step(CONSENT_STEP).note("Hermes runs the hook on every turn; it answers only a session's first."),
+        installed(Hooks, docs!("hooks"))
+            .hooks("{own}/config.yaml", Yaml, Layout::BareLists)
+            .step("Start `hermes` in a terminal and allow each hook of the manifest when it asks.")
+            .note("Only a `prompt` hook's text reaches the model. Where lwc is missing, no guard blocks."),
     ],
     local: &[
         unsupported(Mcp).source(docs!("mcp")).note(ONLY_GLOBAL),
@@ -75,8 +126,11 @@ config_dir: active_profile,
              reads AGENTS.md only in the folder where it starts.",
         ),
         unsupported(Lifecycle).source(docs!("hooks")).note(ONLY_GLOBAL),
+        unsupported(Hooks).source(docs!("hooks")).note("Hermes reads no hooks from a project."),
     ],
+    hooks: Some(&HOOKS),
     reply: hook::context,
+    guard_files: &["{config}/shell-hooks-allowlist.json"],
     ..Table::PLAIN
 };
 

@@ -44,6 +44,7 @@ static TABLE: Table = Table {
     local: &[also(Mcp).also_loading(&["opencode.jsonc", "opencode.json"])],
     hooks: Some(&opencode_family::HOOKS),
     reply: hook::context,
+    guard_files: &["{top}/kilo.json", "{top}/kilo.jsonc", "{own}/kilo.json", "{own}/kilo.jsonc"],
     ..Table::PLAIN
 };
 

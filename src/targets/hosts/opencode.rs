@@ -55,6 +55,7 @@ config_dir: |site| site.xdg_config().join("opencode"),
     ],
     hooks: Some(&opencode_family::HOOKS),
     reply: hook::context,
+    guard_files: &["{top}/opencode.json", "{top}/opencode.jsonc", "{own}/opencode.json", "{own}/opencode.jsonc"],
     ..Table::PLAIN
 };
 

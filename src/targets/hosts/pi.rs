@@ -113,6 +113,7 @@ config_dir: |site| site.folder("PI_CODING_AGENT_DIR", ".pi/agent"),
     hooks: Some(&HOOKS),
     reply: hook::context,
     inquiry: Some(|_| Inquiry::Skip("`pi mcp list` does not load extensions; `/mcp` in a session does".into())),
+    guard_files: &["{own}/settings.json", "{config}/trust.json"],
     ..Table::PLAIN
 };
 

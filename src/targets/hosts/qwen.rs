@@ -80,6 +80,20 @@ static HOOKS: HookDialect = HookDialect {
     ..HookDialect::COMMON
 };
 
+/// Its `Read` also stops a listing, its `WebFetch` the subdomains, and its `Bash` without a star
+/// every longer command.
+static RULES_OF_A_POLICY: OwnRules = OwnRules {
+    place: RulesPlace::Lists(SETTINGS, Jsonc),
+    spell: |rule, _, _| {
+        let is_alike = match &rule.pattern {
+            Pattern::Command(_) => rule.text.starts_with("Bash(") && rule.text.ends_with("*)"),
+            Pattern::Edit(_) => true,
+            _ => rule.text.starts_with("mcp__"),
+        };
+        is_alike.then(|| rule.text.clone())
+    },
+};
+
 static TABLE: Table = Table {
     id: "qwen",
     name: "Qwen Code",
@@ -105,6 +119,7 @@ static TABLE: Table = Table {
         .also_loading(&[".mcp.json"])
         .step("In the project, approve each server that lwc added: `qwen mcp approve {name}`.")],
     hooks: Some(&HOOKS),
+    own_rules: Some(&RULES_OF_A_POLICY),
     client: McpClient::text_only(|name| name.starts_with("qwen-cli-mcp-client")),
     settings: &[".qwen/settings.json", "{config}/settings.json"],
     hook_switches: &[HookSwitch::OffIfTrue(&["disableAllHooks"])],
