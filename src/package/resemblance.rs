@@ -1,4 +1,4 @@
-//! Tells whether two files of instructions are versions of one text. Teams often keep a `CLAUDE.md`
+//! Tells whether two files of instructions are versions of one text. Teams often keep one host's file
 //! and an `AGENTS.md` that differ only in a title or a host's name, and no host should read both.
 
 use std::collections::HashSet;
@@ -19,7 +19,7 @@ pub fn are_nearly_equal(first: &str, second: &str) -> bool {
     shared * 100 >= first.len().max(second.len()) * MIN_SHARED_PERCENT
 }
 
-/// What `text` says and `other` does not, such as "2 lines (the first is "# For Claude")". `None` if
+/// What `text` says and `other` does not, such as "2 lines (the first is "# Our rules")". `None` if
 /// it has no line of its own.
 pub fn own_lines(text: &str, other: &str) -> Option<String> {
     let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
