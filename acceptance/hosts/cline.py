@@ -27,6 +27,8 @@ class Cline(Host):
         return tools.npm_package(self.id, "cline", "3.0.76")
 
     def configure(self, machine: Machine, model_url: str) -> None:
+        # Cline goes on without a plugin that is slow to load, as on a busy machine.
+        machine.variables["CLINE_PLUGIN_IMPORT_TIMEOUT_MS"] = "60000"
         provider = ["-p", "openai-compatible", "-k", "unused", "-m", "scripted"]
         machine.run("cline", "auth", *provider, "-b", f"{model_url}/v1")
 

@@ -1,4 +1,4 @@
-//! The pattern of a `Bash(...)` rule. It matches a command as text, as Claude Code's rule does, and
+//! The pattern of a `Bash(...)` rule. It matches a command as text, as a host's own rule does, and
 //! also word by word, so that the command's options may stand anywhere.
 
 use std::collections::BTreeSet;

@@ -1,4 +1,4 @@
-//! One rule of `deny` or `ask`, written as Claude Code's are.
+//! One rule of `deny` or `ask`, such as `Bash(git push *)`.
 
 use super::command::CommandPattern;
 use super::path::PathPattern;
