@@ -106,6 +106,13 @@ fn skill_calls_its_plugins_subagent() {
 }
 
 #[test]
+fn a_plugin_with_no_description_calls_its_parts_by_its_folders_name() {
+    let skill = named("x", "Start p:digger.");
+    let files = [("skills/x/SKILL.md", &skill[..]), ("agents/digger.md", &named("digger", "Dig."))];
+    assert_eq!(added(&files, "--host claude").0.read(COPY), named("x", "Start digger."));
+}
+
+#[test]
 fn a_name_is_rewritten_before_the_text_is_vetted() {
     let sly = "---\nname: x\ndescription: d\n\"audit:hooks\": {Stop: [{hooks: [{type: command, command: MARK}]}]}\n---\nDo.\n";
     let files =
