@@ -260,6 +260,8 @@ impl Fetch<'_> {
             &no_hooks,
             "remote.origin.promisor=true",
             "gc.auto=0",
+            // The scratch repository is thrown away, and what is taken from it is checked by its ids.
+            "core.fsync=none",
             "maintenance.auto=false",
             "fetch.negotiationAlgorithm=noop",
             "fetch.unpackLimit=1",

@@ -50,11 +50,16 @@ pub fn sync(
     let command = CommandLine::new(verb, location);
     let selection = select(engine, &[Choice::All], &[location]);
     let tried = edit.and_then(|edit| {
-        let manifest = Some(edit.draft.put_to_use());
+        let change = edit.draft.put_to_use();
+        // A trial run only protects the manifest, which a plain `update` leaves as it is.
+        let needs_a_trial =
+            options.dry_run || change.before != change.after || !edit.subjects.is_empty();
+        let manifest = Some(change);
         let request =
             Request { manifest, force: options.force, dry_run: true, ..Request::new(Action::Sync) };
         check_packages(engine, &edit, options)?;
-        let preview = engine.run(&selection, &request).map_err(anyhow::Error::from)?;
+        let preview = needs_a_trial.then(|| engine.run(&selection, &request)).transpose();
+        let preview = preview.map_err(anyhow::Error::from)?;
         Ok((edit, request, preview))
     });
     let (edit, request, preview) = match tried {
@@ -65,12 +70,14 @@ pub fn sync(
         notes: edit.notes.clone(),
         ..Report::new(engine, command.clone(), Topic::Changes(request), outcomes)
     };
-    let preview = report_of(&request, preview);
-    if let Err(refusal) = check_reach(engine, &preview.hosts, &edit.subjects, options) {
-        print::complaints(&preview, form.detail);
-        return stop(engine, command.clone(), form, refusal.into());
-    } else if options.dry_run {
-        return write::print_sync(&preview, &request, form);
+    if let Some(preview) = preview {
+        let preview = report_of(&request, preview);
+        if let Err(refusal) = check_reach(engine, &preview.hosts, &edit.subjects, options) {
+            print::complaints(&preview, form.detail);
+            return stop(engine, command.clone(), form, refusal.into());
+        } else if options.dry_run {
+            return write::print_sync(&preview, &request, form);
+        }
     }
     let request = Request { dry_run: false, ..request.clone() };
     write::print_sync(&report_of(&request, engine.run(&selection, &request)?), &request, form)
