@@ -109,7 +109,7 @@ impl<'c, 'a> Contents<'c, 'a> {
         let loaded: Vec<_> = layout.paths.iter().map(|found| contents.load(found, None)).collect();
         let (servers, notes) = servers::read(layout, site, folder);
         notes.into_iter().for_each(|note| contents.notes.add(note));
-        let names = Names::new(layout.prefixes(root_name), neighbours);
+        let names = Names::new(layout.plugin_names.clone(), neighbours);
         contents.references = references(contents.with_own_names(names, &loaded, &servers));
         loaded.into_iter().for_each(|loaded| contents.add_loaded(loaded));
         contents.add_keyed(servers);
@@ -153,7 +153,7 @@ impl<'c, 'a> Contents<'c, 'a> {
             names.add_part(&id.name, &installed(id));
         }
         for Loaded { found, id, part, .. } in loaded.iter().filter(is_called) {
-            let text = part.as_ref().ok().filter(|_| self.layout.format.is_some());
+            let text = part.as_ref().ok().filter(|_| !self.layout.plugin_names.is_empty());
             if let Some(text) = text.and_then(Part::main_text) {
                 names.add_part(FrontMatter::read(&text).text("name"), &installed(id));
             } else if *id.kind == kinds::SUBAGENT {

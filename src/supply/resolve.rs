@@ -286,6 +286,8 @@ impl Supply<'_, '_> {
         let mut own_packages = layout.dependencies.clone();
         let is_top = folder.cached.as_ref().is_some_and(|cached| cached.fetched.top == folder.path);
         let folder_name = folder.path.file_name().unwrap_or_default().to_string_lossy();
+        let root_name = if is_top { &dependency.name } else { &*folder_name };
+        layout.name_after(root_name);
         layout.skipped.extend(own_packages.iter().filter(|child| !child.allow.is_empty()).map(
             |child| {
                 Refusal::general(
@@ -304,7 +306,7 @@ impl Supply<'_, '_> {
         let setting = Setting {
             site: self.site,
             dependency,
-            root_name: if is_top { &dependency.name } else { &folder_name },
+            root_name,
             neighbours,
             held_to: is_held.then(|| listed.collect()),
         };

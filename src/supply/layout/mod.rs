@@ -27,8 +27,8 @@ use crate::targets::plugin_formats::{
 pub struct Layout {
     /// `None` for a package with a manifest of lwc's.
     pub format: Option<&'static PluginFormat>,
-    /// What its description and its marketplace call it.
-    plugin_names: Vec<String>,
+    /// What its texts put before the names of its parts.
+    pub plugin_names: Vec<String>,
     /// The files and folders that are parts.
     pub paths: Vec<Found>,
     /// The parts that stand in its own manifest.
@@ -104,11 +104,10 @@ impl Layout {
         Ok(layout)
     }
 
-    /// What its texts put before the names of its parts. A plugin with no name has its folder's.
-    pub fn prefixes(&self, folder_name: &str) -> Vec<String> {
-        match self.format {
-            Some(_) if self.plugin_names.is_empty() => vec![folder_name.into()],
-            _ => self.plugin_names.clone(),
+    /// A plugin that nothing else names is called after its folder.
+    pub fn name_after(&mut self, folder_name: &str) {
+        if self.format.is_some() && self.plugin_names.is_empty() {
+            self.plugin_names.push(folder_name.into());
         }
     }
 
