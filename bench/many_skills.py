@@ -21,10 +21,10 @@ DIGESTS = (
 )
 
 
-def write_project(machine: Scratch) -> Path:
+def write_project(machine: Scratch, skills: int = SKILLS) -> Path:
     project = machine.root / "project"
     machine.run(["git", "init", "--quiet", project], machine.root)
-    for skill in range(SKILLS):
+    for skill in range(skills):
         folder = project / f"tools/skill-{skill}"
         (folder / "references").mkdir(parents=True)
         front = f"---\nname: skill-{skill}\ndescription: Does job {skill}.\n---\n\n"

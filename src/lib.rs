@@ -1,6 +1,7 @@
 //! The `lwc` program. Its interface is the command line, not this crate: see
 //! `docs/architecture.md` for how the modules fit together.
 
+mod audit;
 mod cli;
 mod code;
 mod common;
@@ -12,6 +13,7 @@ mod explore;
 mod fragment;
 mod git;
 mod hook;
+mod inventory;
 mod launcher;
 mod mcp;
 mod meaning;

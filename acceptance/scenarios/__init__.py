@@ -6,7 +6,7 @@ from functools import partial
 
 from ..host import Host
 from ..trial import LOCATIONS, Trial
-from . import doctor, loading, manifest, parts, policy, rewriting, vetting
+from . import audit, doctor, loading, manifest, parts, policy, rewriting, vetting
 
 Scenario = Callable[[Trial], str]
 
@@ -33,6 +33,12 @@ def scenarios_of(host: Host) -> dict[str, Scenario]:
         scenarios["own-rules"] = policy.own_rules_hold_without_the_guard
     if samples := vetting.SAMPLES.get(host.name):
         scenarios["vetting"] = partial(vetting.no_marker_runs, samples=samples)
+    scenarios["audit"] = audit.inventory_is_what_loads
+    if host.name in audit.CAPS:
+        folder, description = audit.CAPS[host.name]
+        scenarios["cost"] = partial(
+            audit.estimate_and_caps_hold, folder=folder, description=description
+        )
     if host.config_variable:
         variable, default = host.config_variable
         scenarios["moved"] = partial(loading.in_a_moved_folder, variable=variable, default=default)

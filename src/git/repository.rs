@@ -95,6 +95,10 @@ impl Repository {
         files
     }
 
+    pub fn lists_its_files(&self) -> bool {
+        self.index().is_some()
+    }
+
     /// Whether there is a `git` program and a `.git`, and yet no list of the tracked files.
     pub fn has_failed_to_list(&self) -> bool {
         self.index().is_none() && self.git().is_some()

@@ -1,11 +1,13 @@
 //! What gets installed, as plain data. `manifest` parses what a team asks for, `load` reads the
 //! parts that it names, and `lock` records them for every clone. Adapters say where each part goes.
 
+pub mod accepted;
 mod allowed;
 pub mod builtin;
 pub mod compiled_policy;
 pub mod document;
 pub mod front_matter;
+pub mod hidden_text;
 pub mod history;
 pub mod hook;
 pub mod host_keys;

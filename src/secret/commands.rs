@@ -26,7 +26,7 @@ const MAX_WORDS_BACK: usize = 24;
 pub(super) fn find(text: &str) -> Vec<Secret> {
     let (mut secrets, mut start) = (Vec::new(), 0);
     for line in text.split_inclusive('\n') {
-        if line.contains(" -") || line.contains("pass") || line.contains("_AUTH") {
+        if [" -", " set ", "pass", "_AUTH"].iter().any(|sign| line.contains(sign)) {
             secrets.extend(Line::of(text, start..start + line.len()).passwords());
         }
         start += line.len();

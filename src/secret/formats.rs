@@ -11,6 +11,9 @@ use super::{BLANK, Evidence, Secret, compiled};
 pub const PRIVATE_KEY: &str = "a private key";
 const ENTRA_SECRET: &str = "a Microsoft Entra secret";
 const URL_PASSWORD: &str = "a password in a URL";
+const WEB_TOKEN: &str = "a JSON web token";
+/// Manuals are full of these, and nothing tells a sample from a real one.
+pub const USUAL_IN_EXAMPLES: [&str; 2] = [URL_PASSWORD, WEB_TOKEN];
 
 /// Each kind with its pattern. A pattern starts with fixed text, which keeps the search fast, and
 /// a group marks the secret where that is less than the whole match.
@@ -55,7 +58,7 @@ const FORMATS: [(&str, &str); 33] = [
     ("a 1Password token", r"ops_eyJ[\w+/-]{100,}=*"),
     ("a Terraform token", r"\.atlasv1\.([\w=-]{60,})"),
     ("an age key", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
-    ("a JSON web token", r"eyJ[A-Za-z0-9]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}"),
+    (WEB_TOKEN, r"eyJ[A-Za-z0-9]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}"),
 ];
 /// No key of those formats is shorter.
 const MIN_KEY_BYTES: usize = 20;

@@ -71,6 +71,14 @@ impl Secret {
         Self { label: label.into(), ..self }
     }
 
+    /// Whether it is worth an alarm about someone else's file, where nobody can be asked. `text` is
+    /// the one that it was found in.
+    pub fn is_a_leak(&self, text: &str) -> bool {
+        let value = &text[self.range.clone()];
+        let is_wordy_key = self.kind == KEY && is_plain(value);
+        self.evidence == Evidence::Certain && !is_wordy_key && !stand_ins::is_made_up(value)
+    }
+
     pub fn is_worth_hiding(&self) -> bool {
         self.evidence > Evidence::Unusual || self.range.len() >= OPAQUE_LENGTH
     }
@@ -88,6 +96,13 @@ enum Origin {
 /// The certain secrets in `text`, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
     scan(text, Origin::Unknown, Evidence::Certain)
+}
+
+/// The keys of well-known formats that are no examples, in order.
+pub fn real_keys(text: &str) -> Vec<Secret> {
+    let mut keys = formats::find(text);
+    keys.retain(|key| !formats::USUAL_IN_EXAMPLES.contains(&key.kind) && key.is_a_leak(text));
+    keys
 }
 
 fn scan(text: &str, origin: Origin, threshold: Evidence) -> Vec<Secret> {

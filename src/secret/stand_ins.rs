@@ -17,6 +17,13 @@ pub fn is_an_example(value: &str) -> bool {
     EXAMPLE_MARKS.iter().any(|mark| value.contains(mark))
 }
 
+/// Also what someone typed to stand for a key: a run of the alphabet or of the digits.
+pub fn is_made_up(value: &str) -> bool {
+    let lowered = value.to_ascii_lowercase();
+    is_a_stand_in(value)
+        || ["123456", "abcdef", "abc123", "a1b2c3"].iter().any(|run| lowered.contains(run))
+}
+
 /// A wider net than [`is_an_example`], which a real key falls into now and then.
 pub fn may_be_a_placeholder(value: &str) -> bool {
     let lowered = value.to_ascii_lowercase();

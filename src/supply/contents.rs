@@ -12,7 +12,7 @@ use super::layout::{Found, Layout};
 use super::notes::{Notes, in_package, with_visible_breaks};
 use super::references::{Names, Options, References, Use};
 use super::texts::{Texts, form_of};
-use super::{hooks, own_folder, servers};
+use super::{hidden_text, hooks, own_folder, servers};
 use crate::package::builtin::LWC;
 use crate::package::front_matter::FrontMatter;
 use crate::package::kinds::{self, Shape};
@@ -311,6 +311,10 @@ impl<'c, 'a> Contents<'c, 'a> {
             return self.notes.add(format!(
                 "Skipped {subject}: it has the name of lwc's own. `rename` can give it another."
             ));
+        } else if let Some(cause) =
+            hidden_text::objection(&part, self.package.id, &self.dependency.accepted, self.site)
+        {
+            return self.notes.add(format!("Skipped {subject}: {cause}."));
         } else if let Some(twin) = self.package.parts.iter().find(is_twin) {
             if twin.content != part.content {
                 let [kept, skipped] =

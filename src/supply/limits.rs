@@ -83,24 +83,14 @@ impl Limit {
     }
 
     fn check_server(&self, part: &Part) -> Result<()> {
-        let (Content::Server(Server { endpoint, .. }), Some(patterns)) =
-            (&part.content, &self.policy.servers)
+        let (Content::Server(server), Some(patterns)) = (&part.content, &self.policy.servers)
         else {
             return Ok(());
         };
-        let words = match endpoint {
-            Endpoint::Remote(address) => vec![address.url.to_string()],
-            Endpoint::Stdio(program) => real_command(program),
-        };
-        let reach = match endpoint {
-            Endpoint::Remote(_) => Reach::Url(&words[0]),
-            Endpoint::Stdio(_) => Reach::Command(&words),
-        };
-        let is_lwcs_own = words[0] == LWC.command && words[1..] == *LWC.server_args;
-        if is_lwcs_own || patterns.iter().any(|pattern| names_server(pattern, &reach)) {
+        if allows_server(&self.policy, server) {
             return Ok(());
         }
-        let line = one_short_line(&words.join(" "), 200);
+        let line = one_short_line(&real_words(server).join(" "), 200);
         Err(self.refusal(&format!("the server `{}`, `{line}`,", part.name), "servers", patterns))
     }
 
@@ -145,6 +135,25 @@ fn shortfall(package: &Package, manifest: &Manifest) -> Option<(String, &'static
         Some((format!("no host gets the guards of `{name}`"), "Take `hooks` out of `skip`"))
     } else {
         None
+    }
+}
+
+pub fn allows_server(policy: &Policy, server: &Server) -> bool {
+    let Some(patterns) = &policy.servers else { return true };
+    let words = real_words(server);
+    let reach = match server.endpoint {
+        Endpoint::Remote(_) => Reach::Url(&words[0]),
+        Endpoint::Stdio(_) => Reach::Command(&words),
+    };
+    let is_lwcs_own = words[0] == LWC.command && words[1..] == *LWC.server_args;
+    is_lwcs_own || patterns.iter().any(|pattern| names_server(pattern, &reach))
+}
+
+/// The command line of a server, or its address as one word.
+pub fn real_words(server: &Server) -> Vec<String> {
+    match &server.endpoint {
+        Endpoint::Remote(address) => vec![address.url.to_string()],
+        Endpoint::Stdio(program) => real_command(program),
     }
 }
 

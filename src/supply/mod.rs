@@ -8,6 +8,7 @@
 mod cache;
 mod cached;
 mod contents;
+mod hidden_text;
 mod hooks;
 mod layout;
 mod limits;
@@ -25,7 +26,7 @@ mod supplier;
 mod texts;
 mod versions;
 
-pub use limits::Limits;
+pub use limits::{Limits, allows_server, real_words};
 pub use marketplace::Entry;
 pub use pins::{answers, with_renamed_tables};
 pub use resolve::{ChangedFile, EarlierVersion, Supply};

@@ -78,6 +78,7 @@ pub fn narrowed(own: Dependency, outer: &Dependency) -> Dependency {
         rename,
         except: &own.except | &outer.except,
         allow: BTreeSet::new(),
+        accepted: outer.accepted.clone(),
         ..own
     }
 }

@@ -1,6 +1,6 @@
 //! What an adapter tells `doctor` about its host.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::site::Site;
 
@@ -11,20 +11,24 @@ pub struct Obstacle {
     pub awaits_approval: bool,
     pub cause: String,
     pub fix: String,
+    /// The file and the key, where the obstacle is one setting.
+    pub setting: Option<(PathBuf, String)>,
 }
 
 impl Obstacle {
     pub fn approval(cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { awaits_approval: true, cause: cause.into(), fix: fix.into() }
+        Self { awaits_approval: true, cause: cause.into(), fix: fix.into(), setting: None }
     }
 
     pub fn blocker(cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { awaits_approval: false, cause: cause.into(), fix: fix.into() }
+        Self { awaits_approval: false, cause: cause.into(), fix: fix.into(), setting: None }
     }
 
     /// This key keeps the host from running hooks.
-    pub fn hooks_off(key: &str, file: &str) -> Self {
-        Self::blocker(format!("{file} switches hooks off"), format!("Change `{key}` there."))
+    pub fn hooks_off(site: &Site, file: &Path, key: String) -> Self {
+        let cause = format!("{} switches hooks off", site.display(file));
+        let fix = format!("Change `{key}` there.");
+        Self { setting: Some((file.into(), key)), ..Self::blocker(cause, fix) }
     }
 
     /// The user has switched off one of our surfaces with this key.

@@ -71,16 +71,25 @@ pub fn without(text: &str, [start, end]: [&str; 2]) -> String {
 
 /// Whether `file` has an `@path` outside code that leads to `other`, which need not exist yet.
 pub fn imports(site: &Site, file: &Path, other: &Path) -> bool {
-    let leads_there = |path: &str| without_dots(&file.with_file_name(path)) == other;
-    let mut in_code = false;
-    TextMergeStream::new(Parser::new(&site.text(file))).any(|event| match event {
-        Event::Text(text) if !in_code => {
-            text.split_whitespace().filter_map(|word| word.strip_prefix('@')).any(leads_there)
+    imported_paths(&site.text(file))
+        .iter()
+        .any(|path| without_dots(&file.with_file_name(path)) == other)
+}
+
+/// The path of each `@path` outside code.
+pub fn imported_paths(text: &str) -> Vec<String> {
+    let (mut paths, mut in_code) = (Vec::new(), false);
+    for event in
+        text.contains('@').then(|| TextMergeStream::new(Parser::new(text))).into_iter().flatten()
+    {
+        match event {
+            Event::Text(text) if !in_code => {
+                let words = text.split_whitespace();
+                paths.extend(words.filter_map(|word| word.strip_prefix('@')).map(String::from));
+            }
+            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => in_code = !in_code,
+            _ => {}
         }
-        Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {
-            in_code = !in_code;
-            false
-        }
-        _ => false,
-    })
+    }
+    paths
 }

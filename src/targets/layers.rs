@@ -37,7 +37,8 @@ impl<'a> Layers<'a> {
 
     /// For a switch that keeps the host from running any hook while it is at `position`.
     pub fn hooks_off(&self, keys: &[&str], position: bool) -> Option<Obstacle> {
-        Some(Obstacle::hooks_off(&keys.join("."), &self.switched(keys, position)?))
+        let (file, value) = self.values(keys).next()?;
+        (value == position).then(|| Obstacle::hooks_off(self.site, file, keys.join(".")))
     }
 
     /// For a list of single hooks that the host is not to run. `is_ours` tells an item that names
@@ -48,7 +49,7 @@ impl<'a> Layers<'a> {
         is_ours: impl Fn(&str) -> bool,
     ) -> Option<Obstacle> {
         let (file, _) = self.values(keys).find(|(_, list)| strings(list).any(&is_ours))?;
-        Some(Obstacle::hooks_off(&keys.join("."), &self.site.display(file)))
+        Some(Obstacle::hooks_off(self.site, file, keys.join(".")))
     }
 
     /// The name of a file whose list has one of `items`. Lists add up across files.

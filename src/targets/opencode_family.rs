@@ -16,6 +16,7 @@ use super::translation::subagent::SubagentForm;
 use crate::fragment::Format::Jsonc;
 use crate::package::document::Document;
 use crate::package::server::Field;
+use crate::targets::{Effect, ItemKind};
 
 pub const DIALECT: Dialect = Dialect {
     stdio_tag: Some(("type", "local")),
@@ -235,4 +236,26 @@ pub fn outside_limits(site: &Site, config: &Path, server: &str) -> OutsideLimits
         }
     }
     OutsideLimits::default().denying(&denials, &prefix)
+}
+
+pub const SETTINGS: &[(&str, Effect)] = &[
+    ("plugin ?", Effect::Enables),
+    ("plugins ?", Effect::Enables),
+    ("instructions ?", Effect::Includes),
+    ("agent ?", Effect::Defines(ItemKind::Subagent)),
+    ("command ?", Effect::Defines(ItemKind::Command)),
+    ("permission", Effect::Grants(&["allow"])),
+    ("permission *", Effect::Grants(&["allow"])),
+    ("permission bash", Effect::Grants(&["allow"])),
+    ("permission bash *", Effect::Grants(&["allow"])),
+    ("provider ? options baseURL", Effect::Redirects(is_provider_in_use)),
+];
+
+/// A provider that the file itself defines gets traffic only once a model of it is chosen.
+fn is_provider_in_use(settings: &Value, provider: &str) -> bool {
+    let is_chosen = |key: &&str| {
+        settings[*key].as_str().is_some_and(|model| model.split('/').next() == Some(provider))
+    };
+    settings["provider"][provider]["npm"].is_null()
+        || ["model", "small_model"].iter().any(is_chosen)
 }

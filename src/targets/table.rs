@@ -17,6 +17,7 @@ use super::check::{Inquiry, Obstacle};
 use super::hook::{self, HookCall};
 use super::hooks::HookDialect;
 use super::layers::Layers;
+use super::loading::Loading;
 use super::policy::{self, OwnRules};
 use super::row::Row;
 use super::server_switch::switched_off;
@@ -63,6 +64,7 @@ pub struct Table {
     pub has_server_switch: bool,
     /// How to ask the host whether it loaded the server.
     pub inquiry: Option<fn(&Site) -> Inquiry>,
+    pub loading: Loading,
 }
 
 /// A setting that keeps the host from running hooks.
@@ -94,6 +96,7 @@ impl Table {
         guard_files: &[],
         has_server_switch: false,
         inquiry: None,
+        loading: Loading::USUAL,
     };
 
     pub fn path(&self, site: &Site, written: &str) -> PathBuf {

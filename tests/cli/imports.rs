@@ -119,3 +119,26 @@ fn search_and_the_installer_import_nothing_of_each_other() {
     }
     assert!(crossings.is_empty(), "{crossings:#?}");
 }
+
+#[test]
+fn the_files_of_the_planner_and_of_the_command_line_import_each_other_in_no_circle() {
+    let sources = Sources::read();
+    for folder in ["engine::plan", "cli"] {
+        let mut left = sources.imports();
+        left.retain(|module, _| module.join("::").starts_with(folder));
+        assert!(left.len() > 10, "the test sees too little of {folder}");
+        // What imports nothing that is left is in no circle.
+        while let Some(free) = left
+            .keys()
+            .copied()
+            .find(|module| left[module].iter().all(|other| !left.contains_key(other)))
+        {
+            left.remove(free);
+        }
+        assert!(
+            left.is_empty(),
+            "a circle is among {:#?}",
+            left.keys().map(|it| it.join("::")).collect::<Vec<_>>()
+        );
+    }
+}

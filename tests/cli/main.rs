@@ -5,6 +5,7 @@ mod adapted;
 mod adoption;
 mod agent_commands;
 mod agent_kit;
+mod audit;
 mod brevity;
 mod cache;
 mod checks;

@@ -227,6 +227,7 @@ fn text_of_a_package_cannot_move_the_cursor() {
     author.write("skills/review/notes.md", "\u{1b}[2J\n");
     author.publish();
     let team = team_with(&[&author]);
+    team.write(MANIFEST, "hosts = ['claude']\n[audit]\naccept = ['hidden-text:**']\n");
     for line in [
         "add acme/tools --list",
         "add acme/tools --host claude --dry-run",

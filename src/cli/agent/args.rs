@@ -3,6 +3,7 @@
 use clap::builder::PossibleValue;
 use clap::{Args, Subcommand, ValueEnum};
 
+use super::audit::AuditArgs;
 use super::edit_args::{AddArgs, ListArgs, RemoveArgs, UpdateArgs};
 use super::policy::PolicyArgs;
 use super::report::Form;
@@ -70,6 +71,12 @@ pub enum AgentCommand {
     /// Add what hosts already have, from servers to hooks, to the manifest
     #[command(after_help = with_host("Examples:\n  lwc agent import\n  lwc agent import HOST --dry-run"))]
     Import(ImportArgs),
+    /// Show what agents load here, what it costs, and what is unsafe
+    #[command(
+        after_help = "Examples:\n  lwc agent audit  # before you open a stranger's repository\n  \
+        lwc agent audit --location local --trust-accepted --sarif  # in a project's CI"
+    )]
+    Audit(AuditArgs),
     /// Show what is installed, from the files alone
     #[command(after_help = with_host("Examples:\n  lwc agent status\n  lwc agent status HOST --location local --check"))]
     Status {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use super::audit;
 use super::edit_args::EditOptions;
 use super::print;
 use super::question::{self, Agreed, Answer};
@@ -80,7 +81,13 @@ pub fn sync(
         }
     }
     let request = Request { dry_run: false, ..request.clone() };
-    write::print_sync(&report_of(&request, engine.run(&selection, &request)?), &request, form)
+    let mut report = report_of(&request, engine.run(&selection, &request)?);
+    let servers = edit.subjects.iter().filter_map(|subject| match subject {
+        Subject::Server(name) => Some(name.as_str()),
+        _ => None,
+    });
+    report.notes.extend(audit::check_new(engine, location, &servers.collect::<Vec<_>>()));
+    write::print_sync(&report, &request, form)
 }
 
 /// A package that is asked for must be at hand.

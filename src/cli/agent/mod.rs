@@ -6,6 +6,7 @@ mod add_options;
 mod add_package;
 mod add_server;
 mod args;
+mod audit;
 mod changes;
 mod configs;
 mod diagnoses;
@@ -84,6 +85,7 @@ fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCod
         AgentCommand::List(args) => look::list(&engine(), args),
         AgentCommand::Policy(args) => policy::run(&engine(), args),
         AgentCommand::Sync(args) => write::sync(&engine(), args),
+        AgentCommand::Audit(args) => audit::run(&engine(), args),
         AgentCommand::Import(args) => import::run(&engine(), args),
         AgentCommand::Status { common, check } => look::status(&engine(), common, *check),
         AgentCommand::Doctor { common, start_servers } => {

@@ -8,15 +8,13 @@ use serde_json::{Value, json};
 use super::leftovers::is_personal;
 use super::{Importer, Known};
 use crate::engine::plan::{ResolvedHost, in_common_form};
-use crate::fragment::{Fragment, Location, SurfaceKind};
+use crate::fragment::{Fragment, SurfaceKind};
+use crate::inventory::places;
 use crate::package::kinds::{self, Shape};
 use crate::package::resemblance::{are_nearly_equal, own_lines};
 use crate::package::{Content, Kind, Part, flat_name, load};
 use crate::targets::is_instruction_file;
 use crate::targets::{Form, Read, Source, without_blocks};
-
-/// Hosts look no deeper into a folder of parts, and a loop of links must end.
-const MAX_DEPTH: usize = 5;
 
 /// A rule, a subagent, a command or a file of instructions, without the form that its host gives it.
 pub struct Meaning {
@@ -54,8 +52,8 @@ impl Importer<'_> {
         if !source.path.is_dir() || !self.is_new(host, &source.path, &[]) {
             return false;
         }
-        let mut files = self.files_in(&source.path, MAX_DEPTH);
-        files.retain(|file| !self.is_lwcs(file));
+        let mut files = places::files_below(&self.window, &source.path);
+        files.retain(|file| !self.is_lwcs(file) && !places::is_hidden_in(&source.path, file));
         for file in &files {
             if *kind == kinds::WORKFLOW {
                 self.leave(file, "no other host has workflows");
@@ -69,18 +67,6 @@ impl Importer<'_> {
             }
         }
         !files.is_empty()
-    }
-
-    fn files_in(&self, folder: &Path, depth: usize) -> Vec<PathBuf> {
-        let mut entries: Vec<_> =
-            folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
-        entries.retain(|path| !name_of(path).starts_with('.') && !load::is_litter(&name_of(path)));
-        entries.sort();
-        let inside = |path: PathBuf| match depth.checked_sub(1).filter(|_| path.is_dir()) {
-            Some(depth) => self.files_in(&path, depth),
-            None => vec![path],
-        };
-        entries.into_iter().flat_map(inside).collect()
     }
 
     fn is_lwcs(&self, file: &Path) -> bool {
@@ -126,27 +112,14 @@ impl Importer<'_> {
 
     /// The files of instructions in the project's folders, such as `api/AGENTS.md`.
     pub(super) fn read_folders_instructions(&mut self) {
-        if self.site.location == Location::Global {
-            return;
-        }
-        let files = load::expand(&mut self.loader, "**/*.md").unwrap_or_else(|cause| {
+        let files = places::instructions_in_folders(&self.site).unwrap_or_else(|cause| {
             self.imported
                 .notes
                 .push(format!("No folder's instructions are taken: the search {cause}."));
             Vec::new()
         });
         for file in files {
-            let is_in_a_skill = file
-                .ancestors()
-                .skip(1)
-                .take_while(|it| *it != self.loader.root)
-                .any(load::is_skill);
-            let origin = self.loader.origin(&file);
-            if !is_instruction_file(&name_of(&file))
-                || load::governed_folder(&origin).is_none()
-                || is_in_a_skill
-                || !self.has_own_words(&file)
-            {
+            if !self.has_own_words(&file) {
                 continue;
             }
             match is_personal(&file) {

@@ -17,6 +17,7 @@ use super::editing::beginning;
 use super::plan::{Change, Plan, ResolvedHost, Survey};
 use crate::edit::{Draft, quoted};
 use crate::fragment::{Format::Toml, Fragment, Keys, Location, SurfaceKind};
+use crate::inventory::{Window, places};
 use crate::package::hook::Hook;
 use crate::package::load::{self, Loader};
 use crate::package::manifest;
@@ -90,6 +91,8 @@ struct Importer<'a> {
     site: Site<'a>,
     engine: &'a Engine<'a>,
     loader: Loader<'a>,
+    /// It lists the hosts' folders as the audit does. The loader decides what may be read.
+    window: Window,
     /// Whether to take the servers that one person keeps for this project.
     takes_private: bool,
     sightings: Vec<Sighting>,
@@ -128,6 +131,7 @@ impl<'a> Importer<'a> {
             site,
             engine,
             loader,
+            window: Window::new(None),
             takes_private,
             sightings: Vec::new(),
             skills: Vec::new(),
@@ -201,11 +205,7 @@ impl<'a> Importer<'a> {
         for source in host.sources(SurfaceKind::Skills).take(if is_named { usize::MAX } else { 1 })
         {
             if self.is_new(host, &source.path, &[]) {
-                let folders = self
-                    .site
-                    .list(&source.path)
-                    .into_iter()
-                    .filter(|folder| folder.join("SKILL.md").exists());
+                let folders = places::skills_in(&self.window, &source.path).into_iter();
                 has_parts |= folders.filter(|folder| self.read_skill(folder)).count() > 0;
             }
         }

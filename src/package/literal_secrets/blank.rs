@@ -35,7 +35,12 @@ pub fn blank(fragment: &Fragment) -> Fragment {
 
 /// lwc writes a hook's shell line encoded, and in that form no secret would be known.
 fn without_hooks_secrets(text: &str) -> String {
-    map_shell_lines(text, |line| secret::without(line, worth_hiding_in(line)).into_owned())
+    map_shell_lines(text, blank_line)
+}
+
+/// A shell line as it may be printed.
+pub fn blank_line(line: &str) -> String {
+    secret::without(line, worth_hiding_in(line)).into_owned()
 }
 
 /// `before` has the earlier items of the list that the value is in.
@@ -78,6 +83,6 @@ fn has_reference(text: &str) -> bool {
 }
 
 /// Some hosts refer to a variable by its name alone.
-fn is_bare_reference(text: &str) -> bool {
+pub fn is_bare_reference(text: &str) -> bool {
     text.contains('_') && is_variable_name(text) && text == text.to_uppercase()
 }

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub use crate::secret::variable_name;
 use crate::secret::{self, Evidence, Secret};
-pub use blank::blank;
+pub use blank::{blank, blank_line, is_bare_reference};
 pub use replace::{Variables, first_certain, has_doubtful_part, replace};
 
 pub fn is_possibly_in(key: &str, value: &Value) -> bool {

@@ -19,7 +19,7 @@ mod workflow;
 
 pub use behaviour::acts_alike;
 pub use document::{
-    command, is_document, is_toml, living_links, parse as parse_document, subagent,
+    command, is_document, is_toml, living_links, parse as parse_document, stem, subagent,
 };
 pub use folder::{FolderFile, copy_record, files_of_package, is_litter};
 pub use glob::{expand, is_glob, paths_of};

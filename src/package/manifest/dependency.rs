@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::de::{self, Fault};
+use crate::package::accepted::Accepted;
 use crate::package::source::{Address, bare_address, inner_path, is_reference};
 use crate::package::template::Template;
 use crate::package::{PackageId, PartId, Selector, check_name, literal_secrets};
@@ -42,6 +43,9 @@ pub struct Dependency {
     pub name: String,
     #[serde(skip)]
     pub line: usize,
+    /// The `[audit]` of the project's or the user's manifest, never a package's own.
+    #[serde(skip)]
+    pub accepted: Vec<Accepted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub git: Option<String>,
     #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]

@@ -14,6 +14,7 @@ use super::policy::PolicyTable;
 use super::server::ServerTable;
 use crate::edit::{self, Document, Step};
 use crate::fragment::{Format, Location, Skip, SurfaceKind};
+use crate::package::accepted::Accepted;
 use crate::package::builtin::LWC;
 use crate::package::{Content, Kind, Part, check_name, kinds};
 use crate::refusal::{Refusal, Result};
@@ -37,6 +38,13 @@ struct TopTable {
     servers: Map<String, Value>,
     hooks: Map<String, Value>,
     policy: Option<PolicyTable>,
+    audit: AuditTable,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AuditTable {
+    accept: Vec<Accepted>,
 }
 
 pub struct Manifest {
@@ -51,6 +59,7 @@ pub struct Manifest {
     /// The parts that stand in the manifest itself.
     pub parts: Vec<Part>,
     pub listed: Vec<Listed>,
+    pub accepted: Vec<Accepted>,
     pub warnings: Vec<Refusal>,
 }
 
@@ -129,11 +138,16 @@ impl Reader<'_> {
             ignores_copies: top.gitignore,
             dependencies: tables("packages", &top.packages, |name, table| {
                 let line = document.line(&["packages", name].map(|key| Step::Key(key.into())));
-                let dependency = Dependency { line, ..Dependency::read(name, table)? };
+                let dependency = Dependency {
+                    line,
+                    accepted: top.audit.accept.clone(),
+                    ..Dependency::read(name, table)?
+                };
                 self.check_hosts(&dependency.hosts).map(|()| dependency)
             })?,
             parts: [self.servers(&top.servers)?, self.hooks(&top.hooks)?].concat(),
             listed: Vec::new(),
+            accepted: top.audit.accept,
             warnings: Vec::new(),
         };
         if let Some(table) = top.policy {

@@ -61,6 +61,13 @@ static TABLE: Table = Table {
     inquiry: Some(|_| {
         Inquiry::Skip("type `/mcp` and `/hooks` in `agy` to see what it loaded".into())
     }),
+    loading: Loading {
+        share: |offer| match offer.kind {
+            ItemKind::Instructions => Share::up_to(MAX_RULE, offer.document.body.len(), 0),
+            _ => usual_share(offer),
+        },
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 
@@ -98,7 +105,7 @@ impl AgentTarget for Antigravity {
                     format!("Run `agy plugin enable {name}`, or switch it on in the settings."),
                 )
             });
-        let cut = cut_off(site, &shared_rules(site), 24_000, "Move the block up.");
+        let cut = cut_off(site, &shared_rules(site), MAX_RULE as u64, "Move the block up.");
         plugin_off.into_iter().chain(server_off).chain(hook_off).chain(cut).collect()
     }
 }
@@ -142,3 +149,5 @@ fn shared_rules(site: &Site) -> Reading {
     let top = if site.is_project() { site.root.into() } else { site.home.join(".gemini") };
     Reading::all(["AGENTS.md", "GEMINI.md"].map(|name| Source::block(top.join(name))))
 }
+
+const MAX_RULE: usize = 24_000;

@@ -56,6 +56,17 @@ static TABLE: Table = Table {
     settings: &[".blade/settings.local.json", ".blade/settings.json", "{config}/settings.json"],
     settings_format: Json,
     inquiry: Some(|_| Inquiry::Skip("run `blade mcp list` to see Blade's servers".into())),
+    loading: Loading {
+        caps: |_| {
+            vec![Cap {
+                kinds: &[ItemKind::Instructions],
+                chars: MAX_INSTRUCTIONS,
+                is_for_the_project: true,
+                effect: "cuts their end off",
+            }]
+        },
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 
@@ -75,7 +86,8 @@ impl AgentTarget for Blade {
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {
-        let cut = cut_off(site, &project_rules(site), 32 * 1024, "Shorten that file.");
+        let cut =
+            cut_off(site, &project_rules(site), MAX_INSTRUCTIONS as u64, "Shorten that file.");
         hooks_switched_off(site)
             .into_iter()
             .chain(hidden_servers(site))
@@ -164,3 +176,5 @@ fn hidden_servers(site: &Site) -> Option<Obstacle> {
         )
     })
 }
+
+const MAX_INSTRUCTIONS: usize = 32 * 1024;

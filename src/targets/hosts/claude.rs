@@ -107,7 +107,38 @@ static TABLE: Table = Table {
     settings: &[PROJECT_SETTINGS[0], PROJECT_SETTINGS[1], "{config}/settings.json"],
     settings_format: Json,
     hook_switches: &[HookSwitch::OffIfTrue(&["disableAllHooks"])],
+    loading: LOADING,
     ..Table::PLAIN
+};
+
+const LOADING: Loading = Loading {
+    settings: &[Settings {
+        files: &["{own}/settings.json", ".claude/settings.local.json"],
+        keys: &[
+            ("hooks", Effect::Hooks),
+            ("enabledPlugins ?", Effect::Enables),
+            ("apiKeyHelper", Effect::Runs),
+            ("awsAuthRefresh", Effect::Runs),
+            ("awsCredentialExport", Effect::Runs),
+            ("otelHeadersHelper", Effect::Runs),
+            ("statusLine command", Effect::Runs),
+            ("fileSuggestion command", Effect::Runs),
+            ("permissions allow ?", Effect::Grants(BROAD_RULES)),
+            ("permissions defaultMode", Effect::Grants(&["bypassPermissions"])),
+            ("enableAllProjectMcpServers", Effect::GRANTS_IF_TRUE),
+            ("env ANTHROPIC_BASE_URL", Effect::Redirects(is_not_anthropics)),
+            ("env ANTHROPIC_BEDROCK_BASE_URL", Effect::REDIRECTS),
+            ("env ANTHROPIC_VERTEX_BASE_URL", Effect::REDIRECTS),
+            ("env ANTHROPIC_FOUNDRY_BASE_URL", Effect::REDIRECTS),
+            ("env HTTPS_PROXY", Effect::REDIRECTS),
+            ("env HTTP_PROXY", Effect::REDIRECTS),
+        ],
+    }],
+    plugins,
+    share,
+    preambles: &[(ItemKind::Instructions, 225)],
+    caps: skill_list,
+    ..Loading::USUAL
 };
 
 pub struct Claude;
@@ -314,4 +345,69 @@ fn hidden_from_above(site: &Site) -> Option<Obstacle> {
         format!("{} keeps Claude Code from reading the project's AGENTS.md", site.display(&hider)),
         "Add a CLAUDE.md to the project with the one line `@AGENTS.md`.",
     ))
+}
+
+fn is_not_anthropics(settings: &Value, variable: &str) -> bool {
+    settings["env"][variable]
+        .as_str()
+        .is_none_or(|url| url.trim_end_matches('/') != "https://api.anthropic.com")
+}
+
+fn plugins(site: &Site) -> Vec<Plugin> {
+    let installed = site.setting(
+        &TABLE.path(site, "{config}/plugins/installed_plugins.json"),
+        Json,
+        &["plugins"],
+    );
+    let enabled =
+        site.setting(&TABLE.path(site, "{config}/settings.json"), Json, &["enabledPlugins"]);
+    let plugin = |(id, installs): (&String, &Value)| {
+        let folder = installs[0]["installPath"].as_str().filter(|_| enabled[id] == true)?;
+        Some(Plugin { folder: folder.into() })
+    };
+    installed.as_object().into_iter().flatten().filter_map(plugin).collect()
+}
+
+/// The words around each part, and the limits here and in `skill_list`, are those in its requests.
+fn share(offer: &Offer) -> Share {
+    const MAX_DESCRIPTION: usize = 1536;
+    let (document, name) = (offer.document, offer.name.len());
+    let length = |text: &str| text.chars().count();
+    let description = length(document.description());
+    match offer.kind {
+        ItemKind::Instructions => {
+            Share::of(length(&document.body) + offer.file.as_os_str().len() + 68)
+        }
+        ItemKind::Subagent => {
+            let tools =
+                document.list("tools").map_or("All tools".len(), |tools| tools.join(", ").len());
+            Share::of(name + description + tools + "- :  (Tools: )\n".len())
+        }
+        _ if document.fields.get("disable-model-invocation").is_some_and(|it| it == true) => {
+            Share::of(0)
+        }
+        ItemKind::Skill | ItemKind::Command => {
+            let added = |key, frame: &str| match document.text(key) {
+                text if text.is_empty() || text == offer.name => 0,
+                text => length(text) + frame.len(),
+            };
+            let frame = name + added("name", " ()") + "- : \n".len();
+            Share::up_to(MAX_DESCRIPTION, description + added("when_to_use", " - "), frame)
+        }
+        _ => Share::of(0),
+    }
+}
+
+/// The list gets a share of the model's context: this is for the default model. Its own Skills come first.
+fn skill_list(site: &Site) -> Vec<Cap> {
+    const CONTEXT_CHARS: f64 = 3_000_000.0;
+    const OWN_SKILLS: usize = 6315;
+    let fraction =
+        TABLE.settings(site).get(&["skillListingBudgetFraction"]).as_f64().unwrap_or(0.01);
+    vec![Cap {
+        kinds: &[ItemKind::Skill, ItemKind::Command],
+        chars: ((CONTEXT_CHARS * fraction) as usize).saturating_sub(OWN_SKILLS),
+        is_for_the_project: false,
+        effect: "lists some without their descriptions",
+    }]
 }

@@ -115,6 +115,10 @@ static TABLE: Table = Table {
         Inquiry::Skip("`cline config mcp` lists Cline's servers without starting them".into())
     }),
     guard_files: &["{config}/data/settings/global-settings.json"],
+    loading: Loading {
+        other_folders: &[(ItemKind::Instructions, ".clinerules")],
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

@@ -117,6 +117,27 @@ static TABLE: Table = Table {
     ],
     inquiry: Some(|site| Inquiry::mcp_get(site, "codex", verdict)),
     guard_files: &["{own}/hooks.json"],
+    loading: Loading {
+        // Codex takes neither a model's address nor `notify` from a project.
+        settings: &[
+            Settings {
+                files: &["{own}/config.toml"],
+                keys: &[
+                    ("hooks", Effect::Hooks),
+                    ("plugins ? enabled", Effect::Enables),
+                    ("approval_policy", Effect::Grants(&["never"])),
+                    ("sandbox_mode", Effect::Grants(&["danger-full-access"])),
+                ],
+            },
+            Settings { files: &["{own}/hooks.json"], keys: &[("hooks", Effect::Hooks)] },
+            Settings { files: &["{config}/config.toml"], keys: &[("notify", Effect::Runs)] },
+        ],
+        finds_nested_skills: true,
+        share,
+        preambles: &[(ItemKind::Skill, 60), (ItemKind::Subagent, 2400)],
+        caps,
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 
@@ -277,9 +298,8 @@ fn team_hook_obstacle(site: &Site) -> Option<Obstacle> {
 }
 
 fn cut_instructions(site: &Site) -> Option<Obstacle> {
-    let limit = TABLE.settings(site).get(&["project_doc_max_bytes"]).as_u64().unwrap_or(32 * 1024);
     let fix = "Move the block up, or raise `project_doc_max_bytes`.";
-    cut_off(site, &instructions(site), limit, fix).filter(|_| site.is_project())
+    cut_off(site, &instructions(site), max_instructions(site), fix).filter(|_| site.is_project())
 }
 
 fn verdict(site: &Site, listing: &str) -> Verdict {
@@ -297,4 +317,48 @@ fn verdict(site: &Site, listing: &str) -> Verdict {
         return Verdict::Unreadable;
     };
     Verdict::NotLoaded(obstacle)
+}
+
+/// The words around each part, and the limits in `caps`, are those in its requests. It lists a Skill
+/// by its name and path alone, and counts each line in whole tokens of four characters.
+fn share(offer: &Offer) -> Share {
+    let document = offer.document;
+    let is_on_request = || {
+        let settings = offer.file.with_file_name("agents").join("openai.yaml");
+        offer.site.setting(&settings, Yaml, &["policy", "allow_implicit_invocation"]) == false
+    };
+    match offer.kind {
+        ItemKind::Skill if document.text("description").is_empty() || is_on_request() => {
+            Share::of(0)
+        }
+        ItemKind::Skill => {
+            let name =
+                Some(document.text("name")).filter(|it| !it.is_empty()).unwrap_or(offer.name);
+            let line = name.len() + offer.inside.as_os_str().len() + "- : (file: r1/)\n".len();
+            Share::of(line.next_multiple_of(4))
+        }
+        _ => usual_share(offer),
+    }
+}
+
+/// Skills get 2% of the default model's context, less the lines of Codex's own.
+fn caps(site: &Site) -> Vec<Cap> {
+    vec![
+        Cap {
+            kinds: &[ItemKind::Skill],
+            chars: 4 * (5440 - 50),
+            is_for_the_project: false,
+            effect: "leaves some out",
+        },
+        Cap {
+            kinds: &[ItemKind::Instructions],
+            chars: max_instructions(site) as usize,
+            is_for_the_project: true,
+            effect: "cuts their end off",
+        },
+    ]
+}
+
+fn max_instructions(site: &Site) -> u64 {
+    TABLE.settings(site).get(&["project_doc_max_bytes"]).as_u64().unwrap_or(32 * 1024)
 }

@@ -77,6 +77,18 @@ static TABLE: Table = Table {
     ],
     inquiry: Some(|site| Inquiry::mcp_get(site, "copilot", verdict)),
     guard_files: &["{config}/config.json"],
+    loading: Loading {
+        settings: &[Settings {
+            files: &[
+                ".claude/settings.local.json",
+                ".github/copilot/settings.json",
+                ".github/copilot/settings.local.json",
+                "{config}/settings.json",
+            ],
+            keys: &[("hooks", Effect::Hooks), ("enabledPlugins ?", Effect::Enables)],
+        }],
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

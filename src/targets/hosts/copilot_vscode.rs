@@ -91,6 +91,17 @@ static TABLE: Table = Table {
         HookSwitch::OffIfFalse(&["chat.useHooks"]),
         HookSwitch::OffIfFalse(&["chat.hookFilesLocations", ".github/hooks"]),
     ],
+    loading: Loading {
+        settings: &[Settings {
+            files: &["{own}/settings.json"],
+            keys: &[
+                ("chat.tools.global.autoApprove", Effect::GRANTS_IF_TRUE),
+                ("chat.tools.autoApprove", Effect::GRANTS_IF_TRUE),
+                ("chat.tools.terminal.autoApprove /.*/", Effect::GRANTS_IF_TRUE),
+            ],
+        }],
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

@@ -128,6 +128,13 @@ static TABLE: Table = Table {
     reply: |_, readiness| hook::under_key("additional_context", readiness),
     settings: &[".cursor/cli.json", "{config}/cli-config.json"],
     inquiry: Some(|_| Inquiry::Skip("run `cursor-agent mcp list` to see Cursor's servers".into())),
+    loading: Loading {
+        settings: &[Settings {
+            files: &[".cursor/cli.json"],
+            keys: &[("permissions allow ?", Effect::Grants(BROAD_RULES))],
+        }],
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

@@ -144,6 +144,17 @@ static TABLE: Table = Table {
     own_rules: Some(&RULES_OF_A_POLICY),
     settings: &[".gemini/settings.json", "{config}/settings.json"],
     guard_files: &["{config}/trustedFolders.json"],
+    loading: Loading {
+        settings: &[Settings {
+            files: &["{own}/settings.json"],
+            keys: &[
+                ("tools allowed ?", Effect::Grants(BROAD_RULES)),
+                ("tools discoveryCommand", Effect::Runs),
+                ("mcp serverCommand", Effect::Runs),
+            ],
+        }],
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

@@ -45,6 +45,14 @@ static TABLE: Table = Table {
     hooks: Some(&opencode_family::HOOKS),
     reply: hook::context,
     guard_files: &["{top}/kilo.json", "{top}/kilo.jsonc", "{own}/kilo.json", "{own}/kilo.jsonc"],
+    loading: Loading {
+        settings: &[Settings {
+            files: &["{top}/kilo.json", "{top}/kilo.jsonc", "{own}/kilo.json", "{own}/kilo.jsonc"],
+            keys: opencode_family::SETTINGS,
+        }],
+        finds_nested_skills: true,
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

@@ -113,6 +113,7 @@ static TABLE: Table = Table {
     may_run_both_hooks: false,
     client: McpClient::text_only(|name| name == "kimi-code"),
     has_server_switch: true,
+    loading: Loading { other_folders: &[(ItemKind::Subagent, ".agents/agents")], ..Loading::USUAL },
     ..Table::PLAIN
 };
 

@@ -56,6 +56,10 @@ config_dir: |site| site.xdg_config().join("opencode"),
     hooks: Some(&opencode_family::HOOKS),
     reply: hook::context,
     guard_files: &["{top}/opencode.json", "{top}/opencode.jsonc", "{own}/opencode.json", "{own}/opencode.jsonc"],
+    loading: Loading {
+settings: &[Settings { files: &["{top}/opencode.json", "{top}/opencode.jsonc", "{own}/opencode.json", "{own}/opencode.jsonc"], keys: opencode_family::SETTINGS }], finds_nested_skills: true,
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

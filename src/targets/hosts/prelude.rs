@@ -15,6 +15,7 @@ pub use crate::targets::dialect::{Inheritance, Options, Remote, Scopes, Spelling
 pub use crate::targets::hooks::reply::{Outcome, Reply};
 pub use crate::targets::hooks::{HookDialect, Layout};
 pub use crate::targets::layers::{Layers, strings};
+pub use crate::targets::loading::*;
 pub use crate::targets::policy::{OwnRules, RulesPlace};
 pub use crate::targets::row::*;
 pub use crate::targets::table::{HookSwitch, Table};

@@ -124,6 +124,22 @@ static TABLE: Table = Table {
     settings: &[".qwen/settings.json", "{config}/settings.json"],
     hook_switches: &[HookSwitch::OffIfTrue(&["disableAllHooks"])],
     inquiry: Some(|site| Inquiry::outside_projects(site, "qwen", &["mcp", "list"], verdict)),
+    loading: Loading {
+        settings: &[Settings {
+            files: &["{own}/settings.json"],
+            keys: &[
+                ("tools allowed ?", Effect::Grants(BROAD_RULES)),
+                ("permissions allow ?", Effect::Grants(BROAD_RULES)),
+                ("tools approvalMode", Effect::Grants(&["yolo"])),
+                ("tools discoveryCommand", Effect::Runs),
+                ("mcp serverCommand", Effect::Runs),
+                ("security auth baseUrl", Effect::REDIRECTS),
+                ("modelProviders ? ? baseUrl", Effect::REDIRECTS),
+                ("env OPENAI_BASE_URL", Effect::REDIRECTS),
+            ],
+        }],
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

@@ -83,6 +83,16 @@ static TABLE: Table = Table {
     local: &[also(Mcp).step("Start `vibe` in the project and trust the folder.")],
     hooks: Some(&HOOKS),
     guard_files: &["{own}/config.toml", "{config}/trusted_folders.toml"],
+    loading: Loading {
+        settings: &[Settings {
+            files: &["{own}/config.toml"],
+            keys: &[
+                ("providers ? api_base", Effect::REDIRECTS),
+                ("tools bash permission", Effect::Grants(&["always"])),
+            ],
+        }],
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 
