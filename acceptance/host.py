@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from .machine import Machine
 from .model import Call, Dialect
@@ -71,6 +71,13 @@ class Host(ABC):
     unseen_shells: ClassVar[frozenset[str]] = frozenset()
     #: Whether a guard's reason reaches the model for a tool that its script has called.
     passes_reasons_to_scripts: ClassVar[bool] = True
+    #: For a host that takes a machine's policy: by file from the home folder, what a user or a
+    #: project can set against hooks. Text is appended, and keys are set in JSON.
+    hook_switches: ClassVar[Mapping[str, str | dict[str, Any]]] = {}
+    #: Whether its trust in a project covers the folders in it.
+    trusts_subfolders: ClassVar[bool] = False
+    #: Whose Skills it reads when it is started in a monorepo's folder `web`.
+    skills_in_a_folder: ClassVar[tuple[str, ...]] = ("root", "web")
     #: Options with which the host calls any tool without asking.
     approval: ClassVar[tuple[str, ...]] = ()
     #: Options for the host's most permissive mode, where `approval` is not that.

@@ -21,12 +21,20 @@ impl Os {
     };
 }
 
+/// Where a Unix keeps the programs that only its administrator can change.
+const SYSTEM_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+/// The root of this machine's file system. No variable has a say, since a user sets those.
+pub const SYSTEM_ROOT: &str = if cfg!(windows) { "C:\\" } else { "/" };
+
 #[derive(Clone, Debug)]
 pub struct Environment {
     pub os: Os,
     /// From the variables alone: without them lwc says so and does not guess a folder.
     pub home: Option<PathBuf>,
     pub working_dir: PathBuf,
+    /// For a command on the whole machine's set-up: the folder that stands for the file system's root.
+    pub managed_root: Option<PathBuf>,
     variables: BTreeMap<OsString, OsString>,
 }
 
@@ -48,7 +56,7 @@ impl Environment {
                 Os::Linux | Os::Mac => (name.into(), value.into()),
             })
             .collect();
-        let mut environment = Self { os, home: None, working_dir, variables };
+        let mut environment = Self { os, home: None, managed_root: None, working_dir, variables };
         environment.home = environment.absolute_path(environment.home_variable());
         environment
     }
@@ -56,6 +64,49 @@ impl Environment {
     /// A machine with no home and no programs, for what must be the same for everyone.
     pub fn bare(working_dir: &Path) -> Self {
         Self::new(Os::CURRENT, working_dir.into(), [("", ""); 0])
+    }
+
+    /// For a command on this machine's own set-up. It runs as root, so it takes no program, cache or
+    /// setting of git from the user who has started it: only a proxy, a token and the terminal.
+    pub fn for_the_machine(&self) -> Self {
+        let is_kept = |name: &OsString| {
+            let name = name.to_string_lossy().to_uppercase();
+            name.ends_with("_PROXY")
+                || name.ends_with("_TOKEN")
+                || ["TERM", "NO_COLOR"].contains(&&*name)
+        };
+        let kept = self.variables.clone().into_iter().filter(|(name, _)| is_kept(name));
+        let own = [
+            (self.home_variable(), "/var/empty"),
+            ("XDG_CACHE_HOME", "/var/cache"),
+            ("PATH", SYSTEM_PATH),
+        ];
+        let variables = kept.chain(own.map(|(name, value)| (name.into(), value.into())));
+        Self {
+            managed_root: Some(SYSTEM_ROOT.into()),
+            ..Self::new(self.os, SYSTEM_ROOT.into(), variables)
+        }
+    }
+
+    /// For a command on a machine's set-up that lies below `destdir`, to be shipped from there.
+    pub fn for_a_stage(&self, destdir: PathBuf) -> Self {
+        let home = self.home.clone().or_else(|| self.for_the_machine().home);
+        Self { managed_root: Some(destdir), home, ..self.clone() }
+    }
+
+    /// Whether the command is on this very machine's set-up, and so trusts only what is root's.
+    pub fn is_for_the_machine(&self) -> bool {
+        self.managed_root.as_deref() == Some(Path::new(SYSTEM_ROOT))
+    }
+
+    /// Whether lwc acts as root on the machine's set-up, and so must read nothing that users can change.
+    pub fn distrusts_users(&self) -> bool {
+        self.is_for_the_machine() && crate::platform::is_administrator()
+    }
+
+    /// The `PATH` of the machine's own hooks and servers, to which a project may add nothing.
+    pub fn system_path(&self) -> Option<&OsStr> {
+        if self.os == Os::Windows { self.variable("PATH") } else { Some(OsStr::new(SYSTEM_PATH)) }
     }
 
     pub fn home_variable(&self) -> &'static str {
@@ -116,22 +167,6 @@ impl Environment {
         }
     }
 
-    /// The project of the working directory.
-    pub fn project_root(&self) -> Option<PathBuf> {
-        self.project_root_of(&self.working_dir)
-    }
-
-    /// The nearest marked folder at or above `start`, else `start`; never the home folder, a
-    /// folder above it that `start` merely lies in, or the root of the file system.
-    pub fn project_root_of(&self, start: &Path) -> Option<PathBuf> {
-        let root = start
-            .ancestors()
-            .take_while(|folder| !self.is_home_or_root(folder))
-            .find(|folder| has_project_marker(folder))
-            .unwrap_or(start);
-        (!self.is_home_or_root(root)).then(|| root.to_path_buf())
-    }
-
     pub fn is_home_or_root(&self, folder: &Path) -> bool {
         let real = |path: &Path| {
             crate::platform::canonicalize(path).unwrap_or_else(|_| path.to_path_buf())
@@ -147,8 +182,4 @@ impl Environment {
             None => path.display().to_string(),
         }
     }
-}
-
-pub fn has_project_marker(folder: &Path) -> bool {
-    folder.join(".git").exists() || folder.join(".lwc").is_dir()
 }

@@ -16,15 +16,22 @@ pub const PROGRAM: &str = "lwc";
 pub enum Location {
     Global,
     Local,
+    Personal,
+    Managed,
 }
 
 impl Location {
+    pub const ALL: [Location; 4] =
+        [Location::Global, Location::Local, Location::Personal, Location::Managed];
+    /// The two that every adapter describes in full.
     pub const BOTH: [Location; 2] = [Location::Global, Location::Local];
 
     pub fn name(self) -> &'static str {
         match self {
             Location::Global => "global",
             Location::Local => "local",
+            Location::Personal => "personal",
+            Location::Managed => "managed",
         }
     }
 }

@@ -23,6 +23,7 @@ mod platform;
 mod policy;
 mod receipt;
 mod refusal;
+mod scope;
 mod secret;
 mod supply;
 mod targets;

@@ -16,6 +16,10 @@ from ..trial import SURFACES, Trial
 
 class Claude(HostWithScenarios):
     id = "claude"
+    hook_switches: ClassVar = {
+        ".claude/settings.json": {"disableAllHooks": True},
+        "project/.claude/settings.json": {"disableAllHooks": True},
+    }
     dialect = Messages()
     has_parts = True
     stops_in_its_own_words = ("edit", "read", "server's tool")

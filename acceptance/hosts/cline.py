@@ -12,6 +12,7 @@ from ..model import Call
 
 class Cline(Host):
     id = "cline"
+    skills_in_a_folder = ("root",)
     dialect = ChatCompletions()
     has_parts = True
     lacks = frozenset({"helper", "reader"})

@@ -14,6 +14,10 @@ from ..model import Call
 
 class Codex(Host):
     id = "codex"
+    hook_switches: ClassVar = {
+        ".codex/config.toml": "\n[features]\nhooks = false\n",
+        "project/.codex/config.toml": "\n[features]\nhooks = false\n",
+    }
     dialect = Responses()
     has_parts = True
     own_rules = ("command",)

@@ -15,6 +15,11 @@ _NEIGHBOUR = {"neighbour": {"command": "env"}}
 
 class CopilotCli(Host):
     id = "copilot-cli"
+    hook_switches: ClassVar = {
+        ".copilot/settings.json": {"disableAllHooks": True},
+        "project/.github/copilot/settings.json": {"disableAllHooks": True},
+    }
+    trusts_subfolders = True
     dialect = ChatCompletions()
     has_parts = True
     bypass = ("--allow-all",)

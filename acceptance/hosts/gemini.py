@@ -14,6 +14,10 @@ from ..model import Call
 
 class Gemini(Host):
     id = "gemini"
+    hook_switches: ClassVar = {
+        ".gemini/settings.json": {"hooksConfig": {"enabled": False}},
+        "project/.gemini/settings.json": {"hooksConfig": {"enabled": False}},
+    }
     dialect = GenerateContent()
     has_parts = True
     own_rules = ("command",)

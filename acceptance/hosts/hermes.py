@@ -18,6 +18,7 @@ EVERY_SURFACE = dict.fromkeys(SURFACES, 1)
 
 class Hermes(HostWithScenarios):
     id = "hermes"
+    skills_in_a_folder = ()
     dialect = ChatCompletions()
     tries_without_login = False
     has_parts = True

@@ -12,6 +12,10 @@ from ..model import Call
 
 class Kilo(Host):
     id = "kilo"
+    hook_switches: ClassVar = {
+        ".config/kilo/kilo.json": {"plugin": []},
+        "project/kilo.json": {"plugin": []},
+    }
     dialect = ChatCompletions()
     has_parts = True
     bypass = ("--auto",)

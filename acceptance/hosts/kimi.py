@@ -16,6 +16,7 @@ from ..trial import SURFACES, Trial
 
 class Kimi(HostWithScenarios):
     id = "kimi"
+    skills_in_a_folder = ("root",)
     dialect = ChatCompletions()
     has_parts = True
     expands_commands = False

@@ -18,6 +18,10 @@ GROUPED = {"mcp": {"servers": {"other": {"type": "local", "command": ["no"], "di
 
 class OpenCode(HostWithScenarios):
     id = "opencode"
+    hook_switches: ClassVar = {
+        ".config/opencode/opencode.json": {"plugin": []},
+        "project/opencode.json": {"plugin": []},
+    }
     dialect = ChatCompletions()
     has_parts = True
     bypass = ("--auto",)

@@ -12,6 +12,10 @@ from ..model import Call
 
 class Qwen(Host):
     id = "qwen"
+    hook_switches: ClassVar = {
+        ".qwen/settings.json": {"disableAllHooks": True},
+        "project/.qwen/settings.json": {"disableAllHooks": True},
+    }
     dialect = ChatCompletions()
     has_parts = True
     own_rules = ("command", "edit", "server's tool")

@@ -25,6 +25,7 @@ class WithScripts(ChatCompletions):
 
 class Vibe(Host):
     id = "vibe"
+    trusts_subfolders = True
     dialect = WithScripts()
     has_parts = True
     stops_in_its_own_words = ("server's tool",)

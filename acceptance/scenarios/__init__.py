@@ -6,7 +6,7 @@ from functools import partial
 
 from ..host import Host
 from ..trial import LOCATIONS, Trial
-from . import audit, doctor, loading, manifest, parts, policy, rewriting, vetting
+from . import audit, doctor, loading, manifest, parts, places, policy, rewriting, vetting
 
 Scenario = Callable[[Trial], str]
 
@@ -26,6 +26,10 @@ def scenarios_of(host: Host) -> dict[str, Scenario]:
     scenarios["everything"] = loading.every_target_installed
     for location in LOCATIONS:
         scenarios[f"sync-{location}"] = partial(manifest.parts_reach_the_host, location=location)
+    scenarios["folder"] = places.started_in_a_folder
+    scenarios["personal"] = places.with_personal_parts
+    if host.hook_switches:
+        scenarios["managed"] = places.under_a_machines_policy
     if host.has_parts:
         scenarios["parts"] = parts.parts_work
         scenarios["policy"] = policy.guard_stops_what_is_denied

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::process::{Process, Stderr};
 use super::verdicts::{Check, Grade};
 use crate::engine::{State, Status};
-use crate::fragment::{Location, SurfaceKind};
+use crate::fragment::SurfaceKind;
 use crate::targets::{AgentTarget, Inquiry, Service, Site, Verdict};
 
 const TIME_LIMIT: Duration = Duration::from_secs(45);
@@ -20,6 +20,13 @@ pub fn ask_host(
     status: &Status,
     may_start_servers: bool,
 ) -> Check {
+    if site.is_managed() {
+        return Check::new(
+            "host",
+            Grade::Skipped,
+            "a host answers for one user, and not for the machine",
+        );
+    }
     let skipped = |reason: &str| Check::new("host", Grade::Skipped, format!("not asked: {reason}"));
     if status.skipped.contains(&SurfaceKind::Mcp) {
         return skipped("the server was left out of the install");
@@ -33,11 +40,7 @@ pub fn ask_host(
     let has_team_servers =
         status.parts.iter().any(|part| part.server.is_some() && part.state != State::Absent);
     let starts_every_server = !args.iter().any(|arg| arg == site.lwc.name);
-    if site.location == Location::Local
-        && has_team_servers
-        && starts_every_server
-        && !may_start_servers
-    {
+    if site.is_project() && has_team_servers && starts_every_server && !may_start_servers {
         return skipped("its listing would start the manifest's servers; pass `--start-servers`");
     }
     let Some(program) = site.environment.find_program(name) else {

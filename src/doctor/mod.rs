@@ -46,6 +46,7 @@ impl Doctor {
                     .into_iter()
                     .map(|obstacle| Check::obstacle("settings", obstacle)),
             );
+            checks.extend(check_start_folder(target, site, status));
             checks.extend(self.team_servers.check(site, status));
             checks.push(ask_host(target, site, status, self.team_servers.may_start));
         }
@@ -60,6 +61,16 @@ impl Doctor {
         };
         Diagnosis { host_check, checks }
     }
+}
+
+/// For a doctor that runs below the project's root, where the user may start the host too.
+fn check_start_folder(target: &dyn AgentTarget, site: &Site, status: &Status) -> Option<Check> {
+    let here = platform::canonicalize(&site.environment.working_dir).ok()?;
+    let below = here.strip_prefix(site.root).ok().filter(|_| here != site.root)?;
+    let cause = engine::guards_lost_in_subfolders(target, site, status)?;
+    let detail = format!("{cause} In {} it runs none", below.display());
+    let fix = "Start it in the project's root, or list this folder under `folders`.";
+    Some(Check { fix: Some(fix.into()), ..Check::new("guards", Grade::Skipped, detail) })
 }
 
 /// Config folders prove nothing here: the install has made them.

@@ -11,11 +11,11 @@ use super::mcp_client::{Connection, TIME_LIMIT};
 use super::process::{Process, Stderr};
 use super::verdicts::{Check, Grade};
 use crate::engine::Status;
-use crate::fragment::Location;
 use crate::launcher::{self, Launch};
 use crate::package::server::{Address, Endpoint, Program, Server, Transport};
 use crate::package::template::Template;
 use crate::package::tool_limit::ToolLimit;
+use crate::scope::Scope;
 use crate::secret;
 use crate::targets::Site;
 use crate::text::one_line;
@@ -23,7 +23,7 @@ use crate::text::one_line;
 pub struct TeamServers {
     pub may_start: bool,
     /// Each server is tried once, however many hosts have it.
-    tried: BTreeMap<(Location, String), Outcome>,
+    tried: BTreeMap<(Scope, String), Outcome>,
 }
 
 impl TeamServers {
@@ -63,7 +63,7 @@ impl TeamServers {
         for (name, server) in servers {
             let is_ready = !unset.values().any(|names| names.contains(name.as_str()));
             checks.push(if is_ready {
-                let outcome = self.tried.entry((site.location, name.clone()));
+                let outcome = self.tried.entry((site.scope, name.clone()));
                 outcome.or_insert_with(|| contact(site, server)).clone().check(name)
             } else {
                 Check::new("servers", Grade::Skipped, format!("`{name}` lacks a variable"))
@@ -149,7 +149,7 @@ fn contact(site: &Site, server: &Server) -> Outcome {
 fn start(site: &Site, program: &Program) -> Result<Vec<String>> {
     let launch = Launch {
         location: site.location,
-        root: site.by_location(None, Some(site.root.into())),
+        root: site.is_project().then(|| site.root.into()),
         program: program.clone(),
         kept: Vec::new(),
         tools: ToolLimit::All,

@@ -1,12 +1,12 @@
-//! The engine's view of the machine: its two sites, its state folder, and what it has to warn of.
+//! The engine's view of the machine: its scopes, its state folder, and what it has to warn of.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::commit::{Disk, RealDisk, load};
-use super::plan::Plan;
+use super::plan::{MachinesParts, Plan};
 use crate::environment::Environment;
 use crate::fragment::{Location, SurfaceKind};
 use crate::git::Repository;
@@ -15,11 +15,40 @@ use crate::package::load::Setup;
 use crate::package::{Content, Part};
 use crate::receipt::{Receipts, Store};
 use crate::refusal::{Refusal, Result};
+use crate::scope::{self, Scope};
 use crate::supply::Supplier;
 use crate::targets::{AgentTarget, REGISTRY, Site};
 
 /// `Ok(None)` where there is no manifest.
 pub type SharedSetup = Rc<Result<Option<Setup>>>;
+
+/// A scope, or a location for the scope that it names in the working folder.
+pub trait NamesScope: Copy {
+    fn scope(self, engine: &Engine) -> Scope;
+}
+
+impl NamesScope for Scope {
+    fn scope(self, _: &Engine) -> Scope {
+        self
+    }
+}
+
+impl NamesScope for Location {
+    fn scope(self, engine: &Engine) -> Scope {
+        let none = || Scope::new(self, Path::new(""));
+        match self {
+            Location::Global => {
+                engine.environment.home.as_ref().map_or_else(none, |home| Scope::new(self, home))
+            }
+            Location::Managed => Scope::managed(engine.environment),
+            // A monorepo has one personal manifest, at its root.
+            Location::Personal => Scope::new(self, engine.scope(Location::Local).top),
+            Location::Local => *engine.project.get_or_init(|| {
+                engine.unplanned.project.as_ref().map_or_else(none, |root| engine.project_at(root))
+            }),
+        }
+    }
+}
 
 pub struct Engine<'a> {
     pub environment: &'a Environment,
@@ -27,18 +56,30 @@ pub struct Engine<'a> {
     pub(super) disk: &'a dyn Disk,
     /// The files as they are, for adapters that are asked outside a plan.
     pub(super) unplanned: Plan,
-    /// Each location's manifest with its packages. They are read once, and outside the state lock.
-    pub(super) setups: RefCell<BTreeMap<Location, SharedSetup>>,
+    /// Each scope's manifest with its packages. They are read once, and outside the state lock.
+    pub(super) setups: RefCell<BTreeMap<Scope, SharedSetup>>,
+    /// The scope of the working folder's project, and the folders that each root lists.
+    project: OnceCell<Scope>,
+    pub(super) folders: RefCell<BTreeMap<Scope, Result<Rc<BTreeSet<PathBuf>>>>>,
+    /// The receipts as they were when the first manifest was loaded.
+    first_receipts: OnceCell<Option<Plan>>,
+    pub(super) machines_parts: OnceCell<Rc<MachinesParts>>,
     pub supplier: Supplier<'a>,
     /// Whether a damaged lock is to be written anew from its good lines. Otherwise it stops a command.
     pub mends_lock: Cell<bool>,
+    /// Whether a command on a project covers the personal manifest there, if that is in use.
+    pub covers_personal: Cell<bool>,
     warnings: RefCell<Vec<String>>,
     errors: RefCell<Vec<Refusal>>,
 }
 
 impl<'a> Engine<'a> {
     pub fn new(environment: &'a Environment, lwc: Builtin<'a>) -> Self {
-        Self::in_project(environment, lwc, environment.project_root().as_deref())
+        Self::in_project(
+            environment,
+            lwc,
+            scope::nearest_project(environment, &environment.working_dir),
+        )
     }
 
     pub fn in_project(environment: &'a Environment, lwc: Builtin<'a>, root: Option<&Path>) -> Self {
@@ -55,14 +96,23 @@ impl<'a> Engine<'a> {
             disk: &RealDisk,
             unplanned,
             setups: RefCell::default(),
+            project: OnceCell::new(),
+            folders: RefCell::default(),
+            first_receipts: OnceCell::new(),
+            machines_parts: OnceCell::new(),
             supplier: Supplier::new(environment),
             mends_lock: Cell::new(false),
+            covers_personal: Cell::new(true),
             warnings: RefCell::default(),
             errors: RefCell::default(),
         }
     }
 
-    pub fn site(&self, location: Location) -> Result<Site<'_>> {
+    pub fn scope(&self, named: impl NamesScope) -> Scope {
+        named.scope(self)
+    }
+
+    pub fn site(&self, named: impl NamesScope) -> Result<Site<'_>> {
         let variable = self.environment.home_variable();
         let home = self.environment.home.as_deref().ok_or_else(|| {
             Refusal::general(
@@ -70,17 +120,13 @@ impl<'a> Engine<'a> {
                 format!("Set {variable}"),
             )
         })?;
-        let root = match location {
-            Location::Global => home,
-            Location::Local => self.unplanned.project.as_deref().ok_or_else(|| {
-                Refusal::general(
-                    "the home folder and `/` are not projects",
-                    "Change to a project's folder",
-                )
-            })?,
-        };
+        let scope = self.scope(named);
+        if scope.root.as_os_str().is_empty() {
+            let cause = "the home folder and `/` are not projects";
+            return Err(Refusal::general(cause, "Change to a project's folder"));
+        }
         let (environment, lwc, files) = (self.environment, self.lwc, &self.unplanned);
-        Ok(Site { environment, lwc, location, home, root, files, sees_project_only: false })
+        Ok(Site { environment, lwc, scope, home, files, sees_project_only: false })
     }
 
     /// For a hook: the hosts' files, as they are shown, in which the user has an entry for it.
@@ -107,9 +153,9 @@ impl<'a> Engine<'a> {
         Ok(files)
     }
 
-    /// The names of the servers in the host's files, at both locations.
+    /// The names of the servers in the host's files, in any scope.
     pub fn server_names(&self, target: &dyn AgentTarget) -> Vec<String> {
-        let sites = Location::BOTH.into_iter().filter_map(|location| self.site(location).ok());
+        let sites = Location::ALL.into_iter().filter_map(|location| self.site(location).ok());
         let entries =
             sites.filter_map(|site| Some(target.surfaces(&site).servers()?.entries(&site)));
         entries.flatten().map(|(name, _)| name).collect()
@@ -155,12 +201,27 @@ impl<'a> Engine<'a> {
     }
 
     pub(super) fn new_plan(&self, receipts: Receipts) -> Plan {
-        Plan::new(receipts, self.unplanned.project.clone(), self.unplanned.repository.clone())
+        let mut plan =
+            Plan::new(receipts, self.unplanned.project.clone(), self.unplanned.repository.clone());
+        if self.environment.managed_root.is_none() {
+            plan.machines_parts = self.machines_parts();
+        }
+        plan
     }
 
     pub(super) fn store(&self) -> Result<Store> {
-        self.site(Location::Global)?;
-        Ok(Store { folder: self.environment.state_dir().unwrap_or_default() })
+        let is_managed = self.environment.managed_root.is_some();
+        let location = if is_managed { Location::Managed } else { Location::Global };
+        Ok(self.store_of(self.site(location)?.scope))
+    }
+
+    pub(super) fn store_of(&self, scope: Scope) -> Store {
+        let folder = scope.state_dir(self.environment).unwrap_or_default();
+        Store { folder, machine: scope.is_managed().then_some(scope.top) }
+    }
+
+    pub(super) fn first_plan(&self) -> Option<&Plan> {
+        self.first_receipts.get_or_init(|| self.read_only_plan().ok()).as_ref()
     }
 
     pub(super) fn read_only_plan(&self) -> Result<Plan> {

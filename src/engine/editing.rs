@@ -106,12 +106,22 @@ impl<'e> ManifestDraft<'e> {
     }
 
     pub fn add_item(&mut self, list: &str, item: &str) -> Result<()> {
+        self.spell_out_inherited(list)?;
         let added = self.draft.insert(&Toml.item(&[list], item, json!(item)), &mut Vec::new());
         added.map_err(|error| Refusal::edit(&self.file, error))
     }
 
     pub fn remove_item(&mut self, list: &str, item: &str) -> Result<()> {
+        self.spell_out_inherited(list)?;
         self.remove(&Toml.item(&[list], item, json!(item)))
+    }
+
+    /// A folder that has no `hosts` has the root's, and an edit of them starts from those.
+    fn spell_out_inherited(&mut self, list: &str) -> Result<()> {
+        let is_inherited = list == "hosts"
+            && self.engine.scope(self.location).is_folder()
+            && self.draft.value(Toml, &[list.into()]).is_null();
+        if is_inherited { self.set(&[list], json!(self.parsed()?.hosts)) } else { Ok(()) }
     }
 
     fn remove(&mut self, fragment: &Fragment) -> Result<()> {

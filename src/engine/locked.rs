@@ -16,15 +16,16 @@ impl Engine<'_> {
         request: &Request,
     ) -> Result<Vec<Outcome>, Overtaken> {
         let mut preview = self.run(selection, &Request { dry_run: true, ..request.clone() })?;
-        let Some(site) = selection.first().and_then(|(_, location)| self.site(*location).ok())
-        else {
+        let Some(site) = selection.first().and_then(|(_, scope)| self.site(*scope).ok()) else {
             return Ok(preview);
         };
         // Writing a missing file that git does not ignore would pass a commit that lacks it. Where
         // git cannot say what it tracks, any file that is there may be tracked.
-        let git = self.repository(site.location).filter(|git| git.is_readable());
+        let git = self.repository(site.scope).filter(|git| git.is_readable());
         let is_committed = |change: &&Change| match &git {
-            _ if change.path.ends_with(lock::PATH) => true,
+            _ if change.path.ends_with(lock::PATH) || change.path == site.lock() => true,
+            // Nobody commits a machine's files, and to write them is what its roll-out is for.
+            _ if site.is_managed() => false,
             Some(git) => !git.ignores(&change.path, false),
             None => change.before.is_some(),
         };

@@ -5,9 +5,12 @@
 mod commit;
 mod context;
 mod editing;
+mod folders;
 mod import;
+mod inherit;
 mod loading;
 mod locked;
+mod machine;
 mod plan;
 mod projects;
 mod reconcile;
@@ -25,4 +28,6 @@ pub use loading::ListedParts;
 pub use plan::Change;
 pub use request::{Action, Note, Request, Selected, Thing, Verb};
 pub use run::{Done, Outcome};
-pub use status::{Extent, Loss, PartStatus, Printout, State, Status, obstacles};
+pub use status::{
+    Extent, Loss, PartStatus, Printout, State, Status, guards_lost_in_subfolders, obstacles,
+};

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use super::context::Engine;
 use super::plan::has_trace_of_install;
-use crate::environment::has_project_marker;
 use crate::fragment::Location;
 use crate::refusal::Result;
+use crate::scope;
 
 #[derive(Default)]
 pub struct Projects {
@@ -28,7 +28,7 @@ impl Engine<'_> {
         for root in roots {
             let list = if has_trace_of_install(&plan, root) {
                 &mut projects.installed
-            } else if has_project_marker(root) {
+            } else if scope::is_marked(root) {
                 &mut projects.replaced
             } else {
                 &mut projects.missing

@@ -1,18 +1,18 @@
 //! The one loop of every command that changes hosts: plan, then commit. Where something stands in
 //! the way, the loop takes note of it and plans again from what is there now.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use super::commit::Failure;
 use super::context::Engine;
-use super::plan::{Effect, Halt, HostId, Plan, Planned, carry_out, read_lock};
-use super::request::{Request, Selected};
+use super::plan::{Effect, Halt, HostId, Plan, Planned, carry_out, personal, read_lock};
+use super::request::{Action, Request, Selected};
 use super::transaction::Transaction;
 use crate::fragment::Location;
-use crate::package::lock;
 use crate::receipt::Store;
 use crate::refusal::{Overtaken, Refusal, Result};
+use crate::scope::Scope;
 
 /// How often a plan is made anew for the same hosts, as when a program keeps writing their file.
 const PATIENCE: usize = 8;
@@ -20,7 +20,7 @@ const PATIENCE: usize = 8;
 /// The last plan, which is on disk unless the command is a preview, and its result at each site.
 pub struct Reconciled<'e> {
     pub plan: Plan,
-    pub sites: BTreeMap<Location, Result<Planned<'e>>>,
+    pub sites: BTreeMap<Scope, Result<Planned<'e>>>,
 }
 
 /// What earlier plans have shown about one site.
@@ -31,6 +31,8 @@ struct Lessons {
     refused: BTreeMap<HostId, Refusal>,
     /// What an earlier commit of this command has done already.
     written: BTreeMap<HostId, Effect>,
+    /// For a personal scope: the team needs some of its files, so it gives all of them up first.
+    must_yield: bool,
 }
 
 struct Reconciler<'e, 'r> {
@@ -39,7 +41,7 @@ struct Reconciler<'e, 'r> {
     request: &'r Request,
     store: &'r Store,
     transaction: Transaction<'r>,
-    lessons: BTreeMap<Location, Lessons>,
+    lessons: BTreeMap<Scope, Lessons>,
     has_committed: bool,
     retries: usize,
 }
@@ -57,7 +59,7 @@ pub fn reconcile<'e>(
         request,
         store,
         transaction: Transaction::new(engine, store, request.dry_run),
-        lessons: selection.iter().map(|(_, location)| (*location, Lessons::default())).collect(),
+        lessons: selection.iter().map(|(_, scope)| (*scope, Lessons::default())).collect(),
         has_committed: false,
         retries: 0,
     };
@@ -75,7 +77,7 @@ impl<'e> Reconciler<'e, '_> {
             self.stop_everywhere(&refusal);
             Plan::default()
         });
-        let is_stale = |location: &Location| self.has_other_inputs(&plan, *location);
+        let is_stale = |scope: &Scope| self.has_other_inputs(&plan, *scope);
         if !self.transaction.is_preview && !self.has_committed && self.lessons.keys().any(is_stale)
         {
             return Err(Overtaken);
@@ -98,14 +100,15 @@ impl<'e> Reconciler<'e, '_> {
 
     /// The manifest and the pins were read before it was this command's turn. Says whether another
     /// command has changed them since.
-    fn has_other_inputs(&self, plan: &Plan, location: Location) -> bool {
+    fn has_other_inputs(&self, plan: &Plan, scope: Scope) -> bool {
         let earlier = &self.engine.unplanned;
-        let Ok(manifest) = self.engine.manifest_file(location) else { return false };
-        let edited = self.request.manifest.as_ref().map(|edit| Ok(edit.before.clone()));
+        let Ok(manifest) = self.engine.manifest_file(scope) else { return false };
+        let edited = self.request.manifest.as_ref().filter(|edit| edit.path == manifest);
+        let edited = edited.map(|edit| Ok(edit.before.clone()));
         if plan.bytes(&manifest) != edited.unwrap_or_else(|| earlier.bytes(&manifest)) {
             return true;
         }
-        let Ok(lock) = self.engine.real_file(location, lock::PATH) else { return false };
+        let Ok(lock) = self.engine.real_file(scope, &scope.lock()) else { return false };
         let pins = |plan| read_lock(plan, &lock, true).ok().flatten().unwrap_or_default().pins;
         plan.bytes(&lock) != earlier.bytes(&lock) && pins(plan) != pins(earlier)
     }
@@ -113,30 +116,85 @@ impl<'e> Reconciler<'e, '_> {
     /// `None` if a host or a site is refused. The next plan leaves it out, so it leaves no trace.
     fn plan_sites(&mut self, mut plan: Plan) -> Option<Reconciled<'e>> {
         let mut sites = BTreeMap::new();
-        for (location, lessons) in &mut self.lessons {
-            if let Some(failure) = &lessons.failure {
-                sites.insert(*location, Err(failure.clone()));
+        let mut yielded = BTreeMap::new();
+        let scopes: Vec<_> = self.lessons.keys().copied().collect();
+        for scope in scopes
+            .iter()
+            .filter(|it| self.lessons[it].must_yield && self.lessons[it].failure.is_none())
+            .copied()
+            .collect::<Vec<_>>()
+        {
+            let uninstall =
+                Request { action: Action::Uninstall, manifest: None, ..self.request.clone() };
+            let planned = self.plan_site(&mut plan, scope, &uninstall);
+            yielded = self.unless_halted(scope, planned)?.effects;
+        }
+        for scope in scopes {
+            if let Some(failure) = &self.lessons[&scope].failure {
+                sites.insert(scope, Err(failure.clone()));
                 continue;
             }
-            let here = self.selection.iter().filter(|(_, at)| at == location);
-            let selected = here.map(|(target, _)| target.id()).collect();
-            let survey = self.engine.take_survey(&mut plan, *location).map_err(Halt::from);
-            let planned = survey.and_then(|survey| {
-                carry_out(&mut plan, survey, selected, &lessons.refused, self.request, self.store)
-            });
-            match planned {
-                Ok(planned) => drop(sites.insert(*location, Ok(planned))),
-                Err(Halt { hosts, refusal }) if hosts.is_empty() => {
-                    lessons.failure = Some(*refusal);
-                    return None;
-                }
-                Err(Halt { hosts, refusal }) => {
-                    lessons.refused.extend(hosts.into_iter().map(|id| (id, (*refusal).clone())));
-                    return None;
-                }
+            let personal_files = personal_files_in(&mut plan, scope);
+            let planned = self.plan_site(&mut plan, scope, self.request);
+            let is_needed = |file: &&PathBuf| match &planned {
+                Ok(_) => plan.receipts.is_claimed_at(file, scope.location),
+                Err(halt) => halt.refusal.path.as_ref() == Some(file),
+            };
+            if let Some(file) = personal_files.iter().find(is_needed) {
+                self.make_way(scope, file);
+                return None;
             }
+            let mut planned = self.unless_halted(scope, planned)?;
+            if self.lessons[&scope].must_yield {
+                let earlier = std::mem::take(&mut yielded).into_iter();
+                let earlier = earlier.filter_map(|(host, it)| Some((host, it.ok()?)));
+                put_first(&mut planned, earlier.filter(|(_, it)| !it.changes.is_empty()));
+            }
+            sites.insert(scope, Ok(planned));
         }
         Some(Reconciled { plan, sites })
+    }
+
+    fn plan_site(
+        &self,
+        plan: &mut Plan,
+        scope: Scope,
+        request: &Request,
+    ) -> std::result::Result<Planned<'e>, Halt> {
+        let here = self.selection.iter().filter(|(_, at)| *at == scope);
+        let selected = here.map(|(target, _)| target.id()).collect();
+        let survey = self.engine.take_survey(plan, scope)?;
+        carry_out(plan, survey, selected, &self.lessons[&scope].refused, request, self.store)
+    }
+
+    fn unless_halted(
+        &mut self,
+        scope: Scope,
+        planned: std::result::Result<Planned<'e>, Halt>,
+    ) -> Option<Planned<'e>> {
+        let lessons = self.lessons.entry(scope).or_default();
+        match planned {
+            Ok(planned) => return Some(planned),
+            Err(Halt { hosts, refusal }) if hosts.is_empty() => lessons.failure = Some(*refusal),
+            Err(Halt { hosts, refusal }) => {
+                lessons.refused.extend(hosts.into_iter().map(|id| (id, (*refusal).clone())))
+            }
+        }
+        None
+    }
+
+    /// The team needs a file that holds personal parts. Only a sync that covers those can move them.
+    fn make_way(&mut self, team: Scope, file: &Path) {
+        let personal = self.lessons.get_mut(&Scope::new(Location::Personal, team.root));
+        match personal.filter(|it| self.request.action == Action::Sync && !it.must_yield) {
+            Some(personal) => personal.must_yield = true,
+            None => {
+                let cause = "the team needs this file, which has personal parts of yours";
+                let fix = "Take those out with `lwc agent uninstall all --location personal`";
+                self.lessons.entry(team).or_default().failure =
+                    Some(Refusal::with_fix(file, cause, fix));
+            }
+        }
     }
 
     /// A file can become a folder of the same name only once it is gone from the disk, so that
@@ -147,8 +205,8 @@ impl<'e> Reconciler<'e, '_> {
             return Some(reconciled);
         }
         self.has_committed = true;
-        for (location, planned) in reconciled.sites {
-            let written = &mut self.lessons.entry(location).or_default().written;
+        for (scope, planned) in reconciled.sites {
+            let written = &mut self.lessons.entry(scope).or_default().written;
             for (host, effect) in planned.into_iter().flat_map(|planned| planned.effects) {
                 written.entry(host).or_default().follow_with(effect.unwrap_or_default());
             }
@@ -178,8 +236,8 @@ impl<'e> Reconciler<'e, '_> {
         if blamed.is_empty() {
             self.engine.fail(&refusal);
         }
-        for (location, host, _) in blamed {
-            self.lessons.entry(location).or_default().refused.insert(host, refusal.clone());
+        for (scope, host, _) in blamed {
+            self.lessons.entry(scope).or_default().refused.insert(host, refusal.clone());
         }
     }
 
@@ -189,25 +247,38 @@ impl<'e> Reconciler<'e, '_> {
     }
 
     fn with_earlier_commits(self, mut reconciled: Reconciled<'e>) -> Reconciled<'e> {
-        for (location, lessons) in self.lessons {
-            let Some(Ok(planned)) = reconciled.sites.get_mut(&location) else { continue };
-            for (host, mut earlier) in lessons.written {
-                let last = planned.effects.entry(host).or_insert_with(|| Ok(Effect::default()));
-                if let Ok(last) = last {
-                    earlier.follow_with(std::mem::take(last));
-                    *last = earlier;
-                }
-            }
+        for (scope, lessons) in self.lessons {
+            let Some(Ok(planned)) = reconciled.sites.get_mut(&scope) else { continue };
+            put_first(planned, lessons.written);
         }
         reconciled
     }
 }
 
+/// Joins what was done before the plan to its own effects.
+fn put_first(planned: &mut Planned, earlier: impl IntoIterator<Item = (HostId, Effect)>) {
+    for (host, mut earlier) in earlier {
+        if let Ok(last) = planned.effects.entry(host).or_insert_with(|| Ok(Effect::default())) {
+            earlier.follow_with(std::mem::take(last));
+            *last = earlier;
+        }
+    }
+}
+
+/// The person's files that a plan for this scope must keep clear of.
+fn personal_files_in(plan: &mut Plan, scope: Scope) -> BTreeSet<PathBuf> {
+    if !scope.is_committed() {
+        return BTreeSet::new();
+    }
+    personal::give_up_tracked_files(plan, scope.root);
+    personal::files(plan, scope.root)
+}
+
 /// Of each host that has not been refused.
-fn effects<'r>(reconciled: &'r Reconciled) -> impl Iterator<Item = (Location, HostId, &'r Effect)> {
+fn effects<'r>(reconciled: &'r Reconciled) -> impl Iterator<Item = (Scope, HostId, &'r Effect)> {
     let sites = reconciled.sites.iter().filter_map(|(at, site)| Some((*at, site.as_ref().ok()?)));
-    let by_site: Vec<_> = sites.map(|(location, planned)| (location, &planned.effects)).collect();
-    by_site.into_iter().flat_map(|(location, effects)| {
-        effects.iter().filter_map(move |(host, it)| Some((location, *host, it.as_ref().ok()?)))
+    let by_site: Vec<_> = sites.map(|(scope, planned)| (scope, &planned.effects)).collect();
+    by_site.into_iter().flat_map(|(scope, effects)| {
+        effects.iter().filter_map(move |(host, it)| Some((scope, *host, it.as_ref().ok()?)))
     })
 }

@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use super::plan::Change;
 use super::status::Loss;
-use crate::fragment::{Location, Skip, SurfaceKind};
+use crate::fragment::{Skip, SurfaceKind};
 use crate::package::PackageId;
+use crate::scope::Scope;
 use crate::targets::AgentTarget;
 
-/// A target at a location.
-pub type Selected = (&'static dyn AgentTarget, Location);
+/// A target in a scope.
+pub type Selected = (&'static dyn AgentTarget, Scope);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {

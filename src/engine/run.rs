@@ -1,16 +1,18 @@
 //! The commands that are about hosts: one that reads, and one for all that write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::context::Engine;
+use super::context::{Engine, NamesScope};
 use super::plan::{Change, Effect, Plan, Planned, Survey, take_survey};
 use super::reconcile::{Reconciled, reconcile};
 use super::request::{Action, Note, Request, Selected, Thing, Verb};
 use super::status::{State, Status, View, advice, losses, unconfirmed};
-use crate::fragment::{Fragment, Location, Skip, SurfaceKind};
+use crate::fragment::{Fragment, Skip, SurfaceKind};
 use crate::package::lock;
 use crate::refusal::{Overtaken, Refusal, Result};
+use crate::scope::Scope;
 use crate::supply::Fetching;
+use crate::targets;
 
 /// What was done for one target, or in a dry run would be.
 #[derive(Default)]
@@ -41,13 +43,22 @@ impl Outcome {
 impl Engine<'_> {
     /// Reads files and receipts, and writes nothing. Surfaces in `ignored` do not count.
     pub fn survey(&self, selection: &[Selected], ignored: &Skip) -> Vec<Outcome> {
+        let is_the_machines = |(_, scope): &Selected| scope.is_managed();
+        if self.environment.managed_root.is_none() && selection.iter().any(is_the_machines) {
+            let (machines, users): (Vec<_>, Vec<_>) =
+                selection.iter().copied().partition(is_the_machines);
+            let mut outcomes = self.survey(&users, ignored);
+            outcomes.extend(self.survey_the_machine(&machines, ignored));
+            outcomes.sort_by_key(|outcome| targets::position(outcome.selected.0.id()));
+            return outcomes;
+        }
         let mut plan = self.read_only_plan();
         let mut views = BTreeMap::new();
-        for location in locations(selection) {
+        for scope in scopes(selection) {
             let plan = plan.as_mut().map_err(|refusal| refusal.clone());
             views.insert(
-                location,
-                plan.and_then(|plan| Ok(View::new(self.take_survey(plan, location)?, plan))),
+                scope,
+                plan.and_then(|plan| Ok(View::new(self.take_survey(plan, scope)?, plan))),
             );
         }
         for view in views.values().flatten() {
@@ -73,8 +84,8 @@ impl Engine<'_> {
         request: &Request,
     ) -> std::result::Result<Vec<Outcome>, Overtaken> {
         // Loading may fetch packages, and other commands should not have to wait for that.
-        for location in locations(selection) {
-            self.setup(location);
+        for scope in scopes(selection) {
+            self.setup(scope);
         }
         Ok(match self.store() {
             Ok(store) => {
@@ -98,7 +109,7 @@ impl Engine<'_> {
             }
         };
         let mut sites: BTreeMap<_, _> =
-            sites.into_iter().map(|(location, site)| (location, site.map(view))).collect();
+            sites.into_iter().map(|(scope, site)| (scope, site.map(view))).collect();
         let outcome = |&selected: &Selected| match sites.get_mut(&selected.1)? {
             Err(refusal) => Some(Outcome::refused(selected, refusal)),
             Ok((view, effects)) => {
@@ -220,12 +231,19 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn take_survey(&self, plan: &mut Plan, location: Location) -> Result<Survey<'_>> {
-        take_survey(plan, self.site(location)?, self.setup(location), self.mends_lock.get())
+    pub(super) fn take_survey(
+        &self,
+        plan: &mut Plan,
+        scope: impl NamesScope,
+    ) -> Result<Survey<'_>> {
+        // Which files are free for one person depends on which are the team's, as its lock says.
+        if let Some(team) = self.scope(scope).outer().filter(|_| self.scope(scope).is_personal()) {
+            self.take_survey(plan, team)?;
+        }
+        take_survey(plan, self.site(scope)?, self.setup(scope), self.mends_lock.get())
     }
 }
 
-fn locations(selection: &[Selected]) -> Vec<Location> {
-    let is_selected = |location: &Location| selection.iter().any(|(_, at)| at == location);
-    Location::BOTH.into_iter().filter(is_selected).collect()
+fn scopes(selection: &[Selected]) -> BTreeSet<Scope> {
+    selection.iter().map(|(_, scope)| *scope).collect()
 }

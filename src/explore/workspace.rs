@@ -8,10 +8,11 @@ use super::notes::Notes;
 use super::tool::{MemoryScope, SearchMode, SearchRequest};
 use crate::code::{Walk, is_private_folder};
 use crate::common::{AgentFiles, DeniedFiles};
-use crate::environment::{Environment, has_project_marker};
+use crate::environment::Environment;
 use crate::git::{Repositories, Repository};
 use crate::memory::{WIKI_FOLDER, Wiki};
 use crate::platform;
+use crate::scope;
 use crate::text::one_line;
 
 #[derive(Clone, Debug)]
@@ -97,7 +98,8 @@ impl Workspace {
                 .map(|root| platform::canonicalize(root).unwrap_or(root.clone()))
                 .collect(),
             None => {
-                let root = environment.project_root().as_deref().and_then(real_folder);
+                let root = scope::nearest_project(environment, &environment.working_dir)
+                    .and_then(real_folder);
                 Vec::from_iter(root.filter(|root| !is_a_tools_folder(root, home.as_deref())))
             }
         };
@@ -105,7 +107,7 @@ impl Workspace {
         bounds.retain(|bound| seen.insert(bound.clone()));
         let is_open = path.is_none()
             && client_roots.is_empty()
-            && !bounds.iter().any(|bound| has_project_marker(bound));
+            && !bounds.iter().any(|bound| scope::is_marked(bound));
         Ok(Self { bounds, is_open, home, environment: environment.clone(), agent_files })
     }
 
@@ -138,7 +140,10 @@ impl Workspace {
     /// Each once: two roots may lie in one repository.
     fn project_wikis(&self, projects: &[Project]) -> Vec<Wiki> {
         let mut seen = std::collections::HashSet::new();
-        let roots = projects.iter().map(|project| project.memory_root.as_path());
+        // A folder of a monorepo has the pages of the repository's root too.
+        let roots = projects.iter().flat_map(|project| {
+            scope::projects_in_repository(&self.environment, &project.memory_root)
+        });
         roots
             .filter(|root| !self.holds_everything(root) && seen.insert(*root))
             .map(|root| Wiki::project(root, self.agent_files).without(self.denied_in(root)))
@@ -157,8 +162,9 @@ impl Workspace {
     }
 
     fn project(&self, root: &Path, folder: &Path) -> Project {
-        let above = || root.ancestors().take_while(|up| !self.holds_everything(up));
-        let memory_root = above().find(|up| has_project_marker(up)).unwrap_or(root);
+        let above =
+            || scope::projects(&self.environment, root).take_while(|up| !self.holds_everything(up));
+        let memory_root = above().next().unwrap_or(root);
         Project {
             root: root.into(),
             folder: folder.into(),
@@ -207,13 +213,13 @@ impl Workspace {
         };
         let Some(root) = roots.iter().filter(|root| folder.starts_with(root)).max() else {
             ensure!(
-                has_project_marker(&folder) && !self.holds_everything(&folder),
+                scope::is_marked(&folder) && !self.holds_everything(&folder),
                 "`projectPath` {shown} is not a project's root: {NAME_A_ROOT}"
             );
             return Ok(vec![self.project(&folder, &folder)]);
         };
         let inner =
-            folder.ancestors().take_while(|up| up != root).find(|up| has_project_marker(up));
+            scope::projects(&self.environment, &folder).next().filter(|up| up.starts_with(root));
         let project = self.project(inner.unwrap_or(root), &folder);
         let is_tracked = || Repository::at(&project.repository, &self.environment).tracks(&folder);
         ensure!(
@@ -271,5 +277,5 @@ fn real_folder(path: &Path) -> Option<PathBuf> {
 fn is_a_tools_folder(folder: &Path, home: Option<&Path>) -> bool {
     let in_home = home.and_then(|home| folder.strip_prefix(home).ok());
     in_home.is_some_and(|path| path.as_os_str().as_encoded_bytes().starts_with(b"."))
-        && !has_project_marker(folder)
+        && !scope::is_marked(folder)
 }

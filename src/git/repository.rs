@@ -155,6 +155,14 @@ impl Repository {
         index.mode(&name).is_some() || index.has_files_in(&name)
     }
 
+    /// The folders below the top in which git tracks a file at this path.
+    pub fn folders_that_track(&self, path: &str) -> impl Iterator<Item = PathBuf> {
+        let ending = format!("/{path}");
+        let names = self.index().into_iter().flat_map(Index::entries);
+        let folders = names.filter_map(move |(name, _)| name.strip_suffix(ending.as_bytes()));
+        folders.map(|folder| self.top.join(&*String::from_utf8_lossy(folder)))
+    }
+
     /// As in git, no rule ignores what is tracked. So a person's own rules can hide only files that
     /// no teammate has.
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
@@ -162,6 +170,22 @@ impl Repository {
         let mut way_up = path.ancestors().take_while(is_inside);
         way_up.any(|step| self.has_rule_against(step, is_folder || step != path))
             && !self.tracks(path)
+    }
+
+    /// Whether a `!` rule of a `.gitignore` wins over any rule of this clone's own against the path.
+    pub fn is_let_in(&self, path: &Path, is_folder: bool) -> bool {
+        self.shared_verdict(path, is_folder) == Some(false) && !self.ignores(path, is_folder)
+    }
+
+    /// Whether a `.gitignore` has a rule against the file, whatever this clone's own rules say.
+    pub fn has_shared_rule_against(&self, file: &Path) -> bool {
+        file.ancestors().any(|step| self.shared_verdict(step, step != file) == Some(true))
+    }
+
+    fn shared_verdict(&self, path: &Path, is_folder: bool) -> Option<bool> {
+        let mut folders = path.ancestors().skip(1).take_while(|up| up.starts_with(&self.top));
+        let ignores_case = self.settings().ignores_case;
+        folders.find_map(|up| self.rules_in(up).verdict_on(path, up, is_folder, ignores_case))
     }
 
     /// False where the file system has no run bits, or `core.fileMode` says that they mean nothing.

@@ -11,6 +11,7 @@ use std::path::Path;
 use crate::engine::Engine;
 use crate::environment::Environment;
 use crate::package::builtin::LWC;
+use crate::scope;
 use crate::targets::{AgentTarget, HookCall};
 
 /// The hook's whole output for a host's call on stdin. `note` words the note for a project.
@@ -18,16 +19,22 @@ pub fn answer(
     target: &dyn AgentTarget,
     event: &str,
     environment: &Environment,
-    note: impl FnOnce(Option<&Path>) -> String,
+    note: impl FnOnce(&[&Path]) -> String,
 ) -> String {
     let input = input::read_stdin();
     let call = HookCall { environment, event, input: input.value, oversized: input.oversized };
     let session =
         target.session_dir(&call).filter(|folder| folder.is_absolute() && folder.is_dir());
-    let project = environment.project_root_of(session.as_ref().unwrap_or(&environment.working_dir));
-    let speaks =
-        target.wants_readiness(&call) && !is_second_of_two(target, &call, project.as_deref());
-    let readiness = speaks.then(|| note(project.as_deref()));
+    let project =
+        scope::nearest_project(environment, session.as_ref().unwrap_or(&environment.working_dir));
+    let speaks = target.wants_readiness(&call) && !is_second_of_two(target, &call, project);
+    let readiness = speaks.then(|| {
+        note(
+            &project
+                .map(|root| scope::projects_in_repository(environment, root))
+                .unwrap_or_default(),
+        )
+    });
     target.hook_reply(&call, readiness.as_deref())
 }
 

@@ -23,6 +23,9 @@ pub struct LaunchArgs {
     /// The project's root [default: found from the working directory]
     #[arg(long, value_name = "FOLDER")]
     root: Option<PathBuf>,
+    /// Take the project that is this many levels above that root
+    #[arg(long, value_name = "LEVELS", default_value_t = 0, hide_default_value = true)]
+    up: usize,
     /// The folder to start it in
     #[arg(long, value_name = "FOLDER")]
     cwd: Option<String>,
@@ -60,6 +63,7 @@ impl From<LaunchArgs> for Launch {
             args: words.collect(),
             cwd: args.cwd.as_deref().map(read_word),
             env_file: args.env_file.as_deref().map(read_word),
+            levels_up: args.up,
             ..Program::default()
         };
         let mut kept = Vec::new();
@@ -91,10 +95,11 @@ impl Launch {
     pub fn args(&self) -> Vec<String> {
         let program = &self.program;
         let mut args = Vec::from(SUBCOMMAND.map(String::from));
-        if self.location == Location::Global {
-            args.push("--location=global".into());
+        if self.location != Location::Local {
+            args.push(format!("--location={}", self.location.name()));
         }
         args.extend(self.root.iter().map(|root| format!("--root={}", root.display())));
+        args.extend((program.levels_up > 0).then(|| format!("--up={}", program.levels_up)));
         args.extend(program.cwd.iter().map(|cwd| format!("--cwd={}", word(cwd))));
         args.extend(program.env_file.iter().map(|file| format!("--env-file={}", word(file))));
         args.extend(self.kept.iter().map(|name| format!("--env={}", escape(name))));

@@ -16,7 +16,7 @@ use crate::environment::Environment;
 use crate::package::tool_limit::ToolLimit;
 use crate::platform;
 pub use command_line::{Launch, LaunchArgs, escape_first};
-pub use prepare::{DATA_FOLDER, find_root, prepare};
+pub use prepare::{DATA_FOLDER, prepare};
 
 pub fn run(args: LaunchArgs, environment: &Environment) -> Result<ExitCode> {
     let launch = Launch::from(args);

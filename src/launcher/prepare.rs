@@ -10,11 +10,11 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::command_line::Launch;
 use super::env_file;
-use crate::environment::{Environment, Os, has_project_marker};
+use crate::environment::{Environment, Os};
 use crate::fragment::Location;
-use crate::package::manifest;
 use crate::package::server::Endpoint;
 use crate::package::template::{Template, USER_HOME, WORKSPACE_FOLDER};
+use crate::scope::{self, Scope};
 use crate::{platform, regular_file, text};
 
 /// Has a folder for each plugin's own data, which outlasts its updates. It is in the home folder.
@@ -24,15 +24,19 @@ const NO_ROOT: &str = "no project was found at or above the folder that the host
     start the host in the project";
 
 pub fn prepare(launch: &Launch, environment: &Environment) -> Result<Command> {
-    let root = launch.root.clone().or_else(|| find_root(environment, &environment.working_dir));
+    let found = || scope::project_of(launch.location, environment, &environment.working_dir);
+    let above = |root| scope::project_above(environment, root, launch.program.levels_up);
+    let root = launch.root.as_deref().or_else(found).map(above).transpose();
+    let root = root.map_err(anyhow::Error::msg)?.map(PathBuf::from);
     let base = match launch.location {
-        Location::Local => root.clone().context(NO_ROOT)?,
+        Location::Local | Location::Personal => root.clone().context(NO_ROOT)?,
         Location::Global => environment.home.clone().context("the home folder is not known")?,
+        Location::Managed => Scope::managed(environment).root.into(),
     };
     let program = &launch.program;
     let mut values = Values { environment, root, from_file: BTreeMap::new() };
     if let Some(file) = &program.env_file {
-        let must_stay_inside = launch.location == Location::Local;
+        let must_stay_inside = launch.location.is_project();
         values.from_file = read_env_file(&values.path(file, &base)?, &base, must_stay_inside)
             .with_context(|| format!("the `env_file` {file}"))?;
         values.from_file.retain(|name, _| !launch.kept.contains(name));
@@ -41,12 +45,16 @@ pub fn prepare(launch: &Launch, environment: &Environment) -> Result<Command> {
     // A global server often works on whichever project its host is in.
     let folder = match (&cwd, launch.location) {
         (Some(cwd), _) => cwd.clone(),
-        (None, Location::Local) => base.clone(),
+        (None, Location::Local | Location::Personal | Location::Managed) => base.clone(),
         (None, Location::Global) => environment.working_dir.clone(),
     };
     ensure!(folder.is_dir(), "the `cwd` {} is no folder", program.cwd.clone().unwrap_or_default());
     let mut variables: BTreeMap<_, OsString> =
         values.from_file.iter().map(|(name, value)| (name, value.into())).collect();
+    let path_variable = "PATH".to_string();
+    if launch.location == Location::Managed {
+        variables.extend(environment.system_path().map(|path| (&path_variable, path.into())));
+    }
     for (name, value) in &program.env {
         variables.insert(name, values.fill(value)?);
     }
@@ -77,14 +85,6 @@ pub fn prepare(launch: &Launch, environment: &Environment) -> Result<Command> {
     }
     command.env("PWD", &folder).envs(variables).current_dir(folder);
     Ok(command)
-}
-
-/// A submodule is a project too, so the folder that has a manifest comes first.
-pub fn find_root(environment: &Environment, start: &Path) -> Option<PathBuf> {
-    let folders = start.ancestors();
-    let folders: Vec<_> = folders.take_while(|it| !environment.is_home_or_root(it)).collect();
-    let with_manifest = folders.iter().find(|folder| folder.join(manifest::PATH).exists());
-    with_manifest.or_else(|| folders.iter().find(|it| has_project_marker(it))).map(PathBuf::from)
 }
 
 fn read_env_file(

@@ -11,16 +11,18 @@ const MAX_BYTES: usize = 1500;
 const MAX_PATH_BYTES: usize = 300;
 const MAX_TITLES: usize = 24;
 
-pub fn note(
-    project: Option<&Path>,
-    home: Option<&Path>,
-    agent_files: &'static AgentFiles,
-) -> String {
+/// `projects` are the session's, and those above it in its repository.
+pub fn note(projects: &[&Path], home: Option<&Path>, agent_files: &'static AgentFiles) -> String {
     let overview =
         |wiki: Option<Wiki>| wiki.map(|wiki| wiki.overview(MAX_TITLES)).unwrap_or_default();
-    let local = overview(project.map(|root| Wiki::project(root, agent_files)));
+    let mut local = overview(None);
+    for root in projects {
+        let more = overview(Some(Wiki::project(root, agent_files)));
+        local.count += more.count;
+        local.titles.extend(more.titles);
+    }
     let global = overview(home.map(|home| Wiki::global(home, agent_files)));
-    let place = match project.map(|root| one_line(&root.to_string_lossy())) {
+    let place = match projects.first().map(|root| one_line(&root.to_string_lossy())) {
         Some(root) if root.len() > MAX_PATH_BYTES => {
             let start = (root.len() - MAX_PATH_BYTES..).find(|at| root.is_char_boundary(*at));
             format!("Project: …{}", &root[start.unwrap_or_default()..])

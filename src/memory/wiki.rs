@@ -14,6 +14,7 @@ use crate::common::{AgentFiles, DeniedFiles};
 use crate::environment::Environment;
 use crate::platform;
 use crate::regular_file;
+use crate::scope::nearest_project;
 
 pub const MAX_PAGE_BYTES: u64 = 4 << 20;
 pub const FOLDER: &str = ".lwc/wiki";
@@ -66,11 +67,11 @@ impl Wiki {
         scope: Scope,
     ) -> anyhow::Result<Self> {
         match scope {
-            Scope::Project => {
-                environment.project_root().map(|root| Self::project(&root, agent_files)).context(
+            Scope::Project => nearest_project(environment, &environment.working_dir)
+                .map(|root| Self::project(root, agent_files))
+                .context(
                     "this folder is not in a project\n  Change to one, or add `--scope global`.",
-                )
-            }
+                ),
             Scope::Global => environment
                 .home
                 .as_deref()

@@ -1,19 +1,19 @@
 //! Reads the policies that `sync` has compiled for a scope.
 
 use std::io::ErrorKind;
-use std::path::Path;
 
-use super::{PackageId, manifest};
+use super::PackageId;
 use crate::environment::Environment;
 use crate::policy::{Policy, compiled};
+use crate::scope::Scope;
 use crate::{regular_file, sent_json};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Each with the name of its package, and none where there is no file. The error ends a sentence
 /// that begins with the file.
-pub fn read(root: &Path) -> Result<Vec<(String, Policy)>, String> {
-    match regular_file::read(&root.join(compiled::PATH), MAX_FILE_BYTES) {
+pub fn read(scope: Scope) -> Result<Vec<(String, Policy)>, String> {
+    match regular_file::read(&scope.policy(), MAX_FILE_BYTES) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(Vec::new())
         }
@@ -25,9 +25,9 @@ pub fn read(root: &Path) -> Result<Vec<(String, Policy)>, String> {
 }
 
 /// Where the policy of this package comes from, for a person or a model.
-pub fn origin(environment: &Environment, root: &Path, package: &str) -> String {
-    let manifest = environment.display(&root.join(manifest::PATH));
-    match package == PackageId::TEAM.name() {
+pub fn origin(environment: &Environment, scope: Scope, package: &str) -> String {
+    let manifest = environment.display(&scope.manifest());
+    match PackageId::named(package).is_a_manifests_own() {
         true => manifest,
         false => format!("the package `{package}` in {manifest}"),
     }

@@ -8,6 +8,7 @@ use crate::fragment::Fragment;
 use crate::interned;
 
 const MARKER_HEAD: &str = "<!-- lwc:";
+const ROOT: &str = "root";
 const MAX_NAME_BYTES: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -18,6 +19,8 @@ impl PackageId {
     pub const LWC: Self = Self("lwc");
     /// The parts that a manifest lists itself.
     pub const TEAM: Self = Self("team");
+    /// The same for a personal manifest, beside whose parts the team's keep their name.
+    pub const PERSONAL: Self = Self("personal");
 
     pub fn named(name: &str) -> Self {
         Self(interned::name(name))
@@ -25,6 +28,20 @@ impl PackageId {
 
     pub fn name(self) -> &'static str {
         self.0
+    }
+
+    pub fn is_a_manifests_own(self) -> bool {
+        self == Self::TEAM || self == Self::PERSONAL
+    }
+
+    /// What a folder of a monorepo calls this package of the root's: `root` for the root's own parts.
+    pub fn in_a_folder(self) -> Self {
+        if self == Self::TEAM { Self(ROOT) } else { Self::named(&format!("{ROOT}.{}", self.0)) }
+    }
+
+    /// Whether this is such a name.
+    pub fn is_roots(self) -> bool {
+        self.0.split('.').next() == Some(ROOT)
     }
 
     /// The stem of the files that hold this package's instructions and nothing else.

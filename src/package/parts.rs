@@ -37,6 +37,8 @@ pub struct Package {
     pub earlier_pin: Option<Pin>,
     /// The package that brought it, unless the manifest names it.
     pub parent: Option<PackageId>,
+    /// It is the outer scope's, which has its pin and the consent to it.
+    pub is_inherited: bool,
     /// Why its files are not at hand. It has no parts then, and what hosts have of it stays.
     pub unavailable: Option<Refusal>,
     /// All its parts before any `rename`, also those that are not taken or not allowed.
@@ -92,9 +94,14 @@ impl Package {
         self.hosts.as_ref().is_none_or(|hosts| hosts.iter().any(|id| id == host))
     }
 
+    /// Whether a `[packages]` table of this scope has brought it.
+    pub fn is_added(&self) -> bool {
+        !self.id.is_a_manifests_own() && !self.is_inherited
+    }
+
     /// Whether it is pinned for the first time, or otherwise than before.
     pub fn is_news(&self) -> bool {
-        self.pin.is_some() && self.pin != self.earlier_pin
+        self.pin.is_some() && self.pin != self.earlier_pin && !self.is_inherited
     }
 
     pub fn has_moved(&self) -> bool {

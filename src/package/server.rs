@@ -38,6 +38,8 @@ pub struct Program {
     pub env_file: Option<Template>,
     /// It goes through the launcher even where the host could start it.
     pub always_launched: bool,
+    /// For the root's server in a folder's file: how many levels above that folder the root is.
+    pub levels_up: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]

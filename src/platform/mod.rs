@@ -23,3 +23,16 @@ pub fn create_private_folders(folder: &std::path::Path) -> std::io::Result<()> {
     };
     missing.into_iter().rev().try_for_each(create)
 }
+
+/// The first file or folder on the way to `path` that anyone but the administrator can change, with
+/// every link followed. What does not exist yet is as safe as its folder.
+pub fn open_to_users(path: &std::path::Path) -> Option<std::path::PathBuf> {
+    path.ancestors().find_map(|step| {
+        let metadata = step.symlink_metadata().ok()?;
+        // A loop of links leads nowhere, and so cannot be trusted either.
+        if system::is_open_to_users(&metadata) || (metadata.is_symlink() && !step.exists()) {
+            return Some(step.into());
+        }
+        open_to_users(&step.parent()?.join(step.read_link().ok()?))
+    })
+}

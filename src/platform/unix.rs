@@ -163,3 +163,18 @@ pub fn end_as(status: ExitStatus) -> ExitCode {
     }
     status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))
 }
+
+pub fn is_administrator() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+/// Whether anyone but root can change this one file or folder. A link's own mode means nothing.
+pub(super) fn is_open_to_users(metadata: &Metadata) -> bool {
+    metadata.uid() != 0 || (!metadata.is_symlink() && metadata.mode() & 0o022 != 0)
+}
+
+/// From now on, all may read what this process creates and only its owner may write it. Hosts skip a
+/// system file that others can write, and users' hosts cannot read one that is private.
+pub fn create_files_for_all() {
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+}

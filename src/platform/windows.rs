@@ -143,3 +143,15 @@ pub fn spawn_passing_signals(mut command: Command) -> io::Result<Child> {
 pub fn end_as(status: ExitStatus) -> ExitCode {
     std::process::exit(status.code().unwrap_or(1))
 }
+
+/// lwc reads no access lists, so on Windows it changes a machine's set-up only below `--destdir`.
+pub fn is_administrator() -> bool {
+    false
+}
+
+pub(super) fn is_open_to_users(_metadata: &std::fs::Metadata) -> bool {
+    true
+}
+
+/// A new file takes the access list of its folder.
+pub fn create_files_for_all() {}

@@ -6,8 +6,6 @@ use serde_json::{Map, Value, json};
 
 use super::{Level, Policy, Rule};
 
-/// From the project's root or the home folder.
-pub const PATH: &str = ".lwc/policy.json";
 pub const VERSION: u64 = 1;
 pub const POLICIES_KEY: &str = "policies";
 

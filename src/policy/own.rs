@@ -17,17 +17,16 @@ const PLAIN_SYNC_OPTIONS: &str = "--locked --json --verbose -v";
 
 impl RuleSet {
     /// `roots` are the folders that have rules, and `files` those of hosts that can switch a guard off.
-    pub fn of_the_guard(roots: &[PathBuf], files: &[PathBuf]) -> Self {
+    pub fn of_the_guard(files: &[PathBuf]) -> Self {
         let edit = |text: String, pattern| Rule { text, pattern: Pattern::Edit(pattern) };
         let in_any_folder = OWN_FILES.iter().filter_map(|name| {
             let pattern = PathPattern::parse(&format!("//**/.lwc/{name}")).ok()?;
             Some(edit(format!("Edit(.lwc/{name})"), pattern))
         });
         // These also keep the folders above them from being removed.
-        let of_roots = roots.iter().map(|root| root.join(super::compiled::PATH));
-        let named = of_roots.chain(files.iter().cloned());
-        let named =
-            named.map(|it| edit(format!("Edit({})", it.display()), PathPattern::of_file(&it)));
+        let named = files
+            .iter()
+            .map(|it| edit(format!("Edit({})", it.display()), PathPattern::of_file(it)));
         let commands = Rule { text: "Bash(lwc agent *)".into(), pattern: Pattern::SetupCommand };
         let ask = in_any_folder.chain(named).chain([commands]).collect();
         let origin =

@@ -12,5 +12,5 @@ mod stored_path;
 pub use journal::{Intent, Journal};
 pub use receipts::Receipts;
 pub use records::{Claim, FileReceipt, Install, InstallId, Original, Provenance};
-pub use store::{FORMAT_VERSION, LoadError, StateFile, Store, encode};
+pub use store::{FORMAT_VERSION, LoadError, StateFile, Store};
 pub use stored_path::StoredPath;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::records::{Claim, FileReceipt, Install, InstallId, Original, Provenance};
 use super::stored_path::StoredPath;
 use crate::fragment::{Fragment, Location};
+use crate::scope::Scope;
 use crate::sha256::Sha256;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +56,12 @@ impl Receipts {
             Ok(index) => self.installs[index] = install,
             Err(index) => self.installs.insert(index, install),
         }
+    }
+
+    /// What `--command` gave for a scope in which all hosts start the same program.
+    pub fn command_at(&self, scope: Scope) -> Option<&str> {
+        let mut here = self.installs.iter().filter(|it| it.id.is_at(scope.location, scope.root));
+        here.find_map(|install| install.command.as_deref())
     }
 
     /// Its claims stay, to be released.
@@ -105,6 +112,12 @@ impl Receipts {
             files.flat_map(|(file, receipt)| receipt.claims.iter().map(move |claim| (file, claim)));
         claims
             .filter(move |(_, claim)| claim.owners.iter().any(|owner| owner.is_at(location, root)))
+    }
+
+    /// Whether an install at such a location owns something in the file.
+    pub fn is_claimed_at(&self, file: &Path, location: Location) -> bool {
+        let mut claims = self.files.get(file).into_iter().flat_map(|receipt| &receipt.claims);
+        claims.any(|claim| claim.owners.iter().any(|owner| owner.location == location))
     }
 
     pub fn claims_of(&self, id: InstallId) -> impl Iterator<Item = (&Path, &Claim)> {

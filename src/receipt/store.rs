@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::stored_path;
 use crate::regular_file;
 use crate::sha256::Sha256;
 
@@ -16,6 +17,9 @@ const MAX_STATE_FILE_BYTES: u64 = 256 << 20;
 #[derive(Clone)]
 pub struct Store {
     pub folder: PathBuf,
+    /// For a machine's receipts, which all its users may read: the root of its file system. They
+    /// have each path as it is on that machine, also while the root is a folder of another.
+    pub machine: Option<&'static Path>,
 }
 
 #[derive(Debug)]
@@ -67,6 +71,14 @@ impl Store {
 
     /// `None` if there is no such file.
     pub fn load<T: StateFile>(&self, path: &Path) -> Result<Option<T>, LoadError> {
+        stored_path::below(self.machine, || self.read(path))
+    }
+
+    pub fn encode(&self, content: &impl Serialize) -> io::Result<Vec<u8>> {
+        stored_path::below(self.machine, || encode(content))
+    }
+
+    fn read<T: StateFile>(&self, path: &Path) -> Result<Option<T>, LoadError> {
         let bytes = match regular_file::read(path, MAX_STATE_FILE_BYTES) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
@@ -86,7 +98,7 @@ impl Store {
     }
 }
 
-pub fn encode(content: &impl Serialize) -> io::Result<Vec<u8>> {
+fn encode(content: &impl Serialize) -> io::Result<Vec<u8>> {
     #[derive(Serialize)]
     struct Versioned<T> {
         version: u64,

@@ -68,10 +68,15 @@ impl<'c, 'a> Contents<'c, 'a> {
     ) -> Result<Package> {
         let Setting { site, dependency, root_name, neighbours, held_to } = setting;
         let (id, folder) = (dependency.id(), loader.root);
-        let is_at_home = site.by_location(true, false);
         let references = |names| {
             let options = Options::new(&layout.options, &dependency.options);
-            Rc::new(References { package: id, folder: folder.into(), is_at_home, names, options })
+            Rc::new(References {
+                package: id,
+                folder: folder.into(),
+                scope: site.scope,
+                names,
+                options,
+            })
         };
         let allows_permissions = dependency.allow.contains(&Allowance::Permissions);
         let skills = layout.paths.iter().filter(|it| *it.kind == kinds::SKILL && it.path != folder);
@@ -79,7 +84,7 @@ impl<'c, 'a> Contents<'c, 'a> {
         loader.vetting = Some(Vetting {
             allows_permissions,
             resolver: Rc::new(Texts { references: nameless.clone(), form: None }),
-            root: format!("{}{}", if is_at_home { "~/" } else { "" }, whole_copy_path(id)),
+            root: format!("{}{}", site.root_in_text(), whole_copy_path(id)),
             root_name: root_name.into(),
             other_skills: skills.map(|found| found.path.clone()).collect(),
             new_name: None,

@@ -171,7 +171,7 @@ impl Supply<'_, '_> {
                 }
                 Err(Trouble::Wrong(refusal)) => return Err(located(refusal)),
                 Err(Trouble::Unavailable(refusal)) => {
-                    let installed = compiled_policy::read(self.root).into_iter().flatten();
+                    let installed = compiled_policy::read(self.site.scope).into_iter().flatten();
                     for (_, policy) in installed
                         .filter(|(name, _)| may_limit(&next) && *name == next.dependency.name)
                     {
@@ -326,7 +326,7 @@ impl Supply<'_, '_> {
             parent: next.parents.last().map(Dependency::id),
             ..package
         };
-        if folder.cached.is_some() && self.site.location == Location::Local {
+        if folder.cached.is_some() && self.site.is_project() {
             protect_scripts(&mut package);
         }
         let described = entry.as_ref().map(|entry| &entry.description);
@@ -391,12 +391,18 @@ impl Supply<'_, '_> {
         is_named_by_manifest: bool,
     ) -> Result<PathBuf> {
         let subject = if key == FolderKey::Git { "its `git`" } else { "its `path`" };
-        let is_global = self.site.location == Location::Global;
+        let is_global = !self.site.is_project();
         let path = self.root.join(path.strip_prefix("~/").filter(|_| is_global).unwrap_or(path));
         let real = platform::canonicalize(&path).ok().filter(|real| real.is_dir());
+        if self.site.environment.distrusts_users() {
+            [&path, &path.join(".git")]
+                .into_iter()
+                .try_for_each(|it| crate::package::load::refuse_if_open_to_users(it))?;
+        }
         // A `.git` that is a file or a link sends git on to another folder.
-        let stays =
-            |real: &PathBuf| real.starts_with(self.root) && !real.iter().any(|name| name == ".git");
+        let stays = |real: &PathBuf| {
+            real.starts_with(self.site.top) && !real.iter().any(|name| name == ".git")
+        };
         let is_redirected = |real: &PathBuf| {
             key == FolderKey::Git
                 && real.join(".git").symlink_metadata().is_ok_and(|git| !git.is_dir())
@@ -438,10 +444,8 @@ impl Supply<'_, '_> {
     }
 
     fn loader<'l>(&'l self, folder: &'l Folder) -> Loader<'l> {
-        let repository = self
-            .repository
-            .clone()
-            .filter(|_| folder.cached.is_none() && self.site.location == Location::Local);
+        let repository =
+            self.repository.clone().filter(|_| folder.cached.is_none() && self.site.is_committed());
         let mut loader = Loader::new(
             Location::Local,
             &folder.path,

@@ -14,6 +14,7 @@ use super::site::{Files, Site};
 use crate::environment::{Environment, Os};
 use crate::fragment::{Format, Fragment, Location, SurfaceKind};
 use crate::package::builtin::LWC;
+use crate::scope::Scope;
 
 const FORMATS: [&str; 5] = ["json", "jsonc", "toml", "yaml", "yml"];
 const BACKUP_ENDINGS: [&str; 5] = [".bak", ".backup", ".old", ".orig", "~"];
@@ -26,15 +27,13 @@ static DECLARED: LazyLock<BTreeSet<(PathBuf, String)>> = LazyLock::new(|| {
     let files = NoFiles::default();
     let mut paths = Vec::new();
     for location in Location::BOTH {
-        let sees_project_only = location == Location::Local;
         let site = Site {
             environment: &environment,
             lwc: LWC,
-            location,
+            scope: Scope::new(location, root),
             home: root,
-            root,
             files: &files,
-            sees_project_only,
+            sees_project_only: location.is_committed(),
         };
         for surfaces in REGISTRY.iter().map(|target| target.surfaces(&site)) {
             if let Some(servers) = surfaces.servers() {

@@ -176,11 +176,17 @@ fn reply(event: Event, outcome: &Outcome) -> Reply {
 /// Both hosts run every entry of the file, so they share one for each hook. `folder` is `.github`
 /// in a project.
 pub fn hooks(site: &Site, folder: &Path) -> Hooks {
-    let file = folder.join("hooks/lwc-hooks.json");
+    let file = folder.join(if site.is_personal() {
+        "hooks/lwc-hooks.local.json"
+    } else {
+        "hooks/lwc-hooks.json"
+    });
     let mut hooks = Hooks::new("copilot-cli", site, (file, Json), Layout::Lists, &HOOKS);
     hooks.other_files = site.list(&folder.join("hooks"));
     hooks.other_files.retain(|file| file.extension().is_some_and(|it| it == "json"));
-    let borrowed = AlsoRuns { path: site.root.join(".claude/settings.json"), is_certain: true };
+    let claudes =
+        if site.is_personal() { ".claude/settings.local.json" } else { ".claude/settings.json" };
+    let borrowed = AlsoRuns { path: site.root.join(claudes), is_certain: true };
     hooks.also_runs = site.is_project().then_some(borrowed);
     hooks
 }

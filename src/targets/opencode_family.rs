@@ -8,8 +8,10 @@ use super::check::{Obstacle, Verdict};
 use super::dialect::{Dialect, Inheritance, Options, Remote, Scopes, Spelling, Switch, Unit};
 use super::hooks::HookDialect;
 use super::listing::state_of;
+use super::reading::{Reading, Source};
 use super::server_switch::OutsideLimits;
 use super::site::Site;
+use super::surface::{Surface, SurfaceMode};
 use super::tool_names::ToolNames;
 use super::translation::command::CommandForm;
 use super::translation::subagent::SubagentForm;
@@ -181,6 +183,31 @@ pub fn config_file(site: &Site, files: &[PathBuf]) -> PathBuf {
     let existing =
         files.iter().find(has_entry).or_else(|| files.iter().find(|path| site.exists(path)));
     existing.cloned().unwrap_or_else(|| files[0].with_extension("json"))
+}
+
+/// Of a machine's folder the host reads only the config, which must therefore name all else there.
+fn named_in_config(site: &Site, source: Source, config: &Path, keys: &[&str]) -> Reading {
+    let path = site.installed_path(&source.path).to_string_lossy().into_owned();
+    Reading::all([source.needing(config.into(), Jsonc.item(keys, &path, json!(path)))])
+}
+
+pub fn machines_skills(site: &Site, surface: Surface, config: &Path) -> Surface {
+    let folder = Source::skills(config.with_file_name("skills"));
+    let reading = named_in_config(site, folder, config, &["skills", "paths"]).keeping_one();
+    Surface { mode: SurfaceMode::Installed, ..surface }.reads(reading)
+}
+
+pub fn machines_instructions(site: &Site, surface: Surface, config: &Path) -> Surface {
+    let file = Source::block(config.with_file_name("lwc.md"));
+    let reading = named_in_config(site, file, config, &["instructions"]);
+    Surface { mode: SurfaceMode::Installed, ..surface }.reads(reading)
+}
+
+pub fn listing_plugins(mut surface: Surface, config: PathBuf) -> Surface {
+    if let Some(hooks) = &mut surface.hooks {
+        hooks.listed_in = Some(config);
+    }
+    surface
 }
 
 pub fn switched_off(site: &Site, files: &[PathBuf]) -> Vec<Obstacle> {

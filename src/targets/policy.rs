@@ -54,13 +54,16 @@ pub struct Hold {
 
 /// `hooks` is the host's surface for a team's hooks, whose steps the guard needs too.
 pub fn surface(host: &Table, site: &Site, hooks: &Surface) -> Surface {
-    let own = host.own_rules.map(|own| match own.place {
-        RulesPlace::Lists(path, _) | RulesPlace::Files { folder: path, .. } => {
-            (own, host.path(site, path))
+    let has_files_here = !site.is_managed() || host.system_dir.is_some();
+    let own = host.own_rules.filter(|_| has_files_here).map(|own| match own.place {
+        // The lists stand in the settings that have the hooks, whichever those are in this scope.
+        RulesPlace::Lists(path, _) => {
+            (own, hooks.config_file().map_or_else(|| host.path(site, path), PathBuf::from))
         }
+        RulesPlace::Files { folder, .. } => (own, host.path(site, folder)),
     });
     let place = PolicyPlace {
-        compiled: site.root.join(compiled::PATH),
+        compiled: site.policy(),
         guard: hooks.hooks.clone(),
         own,
         location: site.location,
@@ -76,6 +79,13 @@ pub fn surface(host: &Table, site: &Site, hooks: &Surface) -> Surface {
 }
 
 impl PolicyPlace {
+    pub(super) fn keep_places(&mut self, is_free: &dyn Fn(&Path) -> bool) {
+        self.guard.take_if(|guard| !guard.is_folder() && !is_free(&guard.path));
+        self.own.take_if(|(rules, path)| {
+            matches!(rules.place, RulesPlace::Lists(..)) && !is_free(path)
+        });
+    }
+
     pub fn hold_of(&self, rule: &Rule, level: Level) -> Hold {
         Hold { by_guard: self.guard.is_some(), by_own_rule: self.own_rule(rule, level).is_some() }
     }
@@ -134,19 +144,26 @@ impl KeyedPlace for PolicyPlace {
     fn spell(&self, wanted: &Wanted) -> Result<Spelling, Inexpressible> {
         let mut spelling = Spelling::default();
         let Content::Policy(policy) = &wanted.part.content else { return Ok(spelling) };
-        let in_compiled = |fragment| Placement { path: self.compiled.clone(), fragment };
-        let keys = [compiled::POLICIES_KEY, wanted.package.name()];
-        spelling.entries.push(in_compiled(Format::Json.entry(&keys, compiled::table(policy))));
-        spelling.entries.extend(self.own_entries(wanted.package, policy));
-        let version = Format::Json.entry(&["version"], json!(compiled::VERSION));
-        spelling.supports.push(in_compiled(version));
+        // A folder needs only the guard for the root's policy: that finds the root's rules by itself.
+        let is_the_roots = wanted.site.is_folder() && wanted.package.is_roots();
+        spelling.is_there = is_the_roots;
+        if !is_the_roots {
+            let in_compiled = |fragment| Placement { path: self.compiled.clone(), fragment };
+            let keys = [compiled::POLICIES_KEY, wanted.package.name()];
+            spelling.entries.push(in_compiled(Format::Json.entry(&keys, compiled::table(policy))));
+            spelling.entries.extend(self.own_entries(wanted.package, policy));
+            let version = Format::Json.entry(&["version"], json!(compiled::VERSION));
+            spelling.supports.push(in_compiled(version));
+        }
         // One guard serves the policies of all packages, and says nothing of any of them.
+        let owner = if is_the_roots { PackageId::TEAM.in_a_folder() } else { PackageId::LWC };
         if let Some(hooks) = &self.guard {
             let others =
                 wanted.receivers.iter().filter_map(|it| it.policy.as_ref()?.guard.as_ref());
             let (name, not_for) = (kinds::POLICY.name, hooks.guests_among(others));
-            spelling.supports.push(hooks.entry(PackageId::LWC, name, &Hook::POLICY, not_for)?);
-            spelling.supports.extend(hooks.support());
+            let guard = hooks.entry(owner, name, &Hook::POLICY, not_for)?;
+            let supports = hooks.supports(&guard);
+            spelling.supports.extend([guard].into_iter().chain(supports));
         } else {
             spelling.losses.push(self.lack_of_a_guard());
         }

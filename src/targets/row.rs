@@ -7,7 +7,7 @@ use super::bridge;
 use super::dialect::Dialect;
 use super::hook::session_start;
 use super::hooks::{Hooks, Layout};
-use super::reading::{Form, Reading, Source, Usage};
+use super::reading::{Form, Placement, Reading, Source, Usage};
 use super::servers::Servers;
 use super::site::Site;
 use super::surface::{Surface, SurfaceMode, without_scopes};
@@ -30,7 +30,13 @@ pub struct Row {
     rejects_byte_order_mark: bool,
     also_loads: &'static [Text],
     own_keys: Option<fn(&Site) -> Value>,
+    lock: Option<Lock>,
     quirk: Option<fn(&Site, Surface) -> Surface>,
+}
+
+struct Lock {
+    keys: &'static [Text],
+    position: bool,
 }
 
 /// The method of `Row` that has a variant's name says what it means.
@@ -63,6 +69,7 @@ pub const fn also(kind: SurfaceKind) -> Row {
         rejects_byte_order_mark: false,
         also_loads: &[],
         own_keys: None,
+        lock: None,
         quirk: None,
     }
 }
@@ -76,6 +83,7 @@ pub const fn installed(kind: SurfaceKind, source: Text) -> Row {
     in_mode(kind, SurfaceMode::Installed).source(source)
 }
 
+/// It also takes away the places that earlier rows have given.
 pub const fn unsupported(kind: SurfaceKind) -> Row {
     in_mode(kind, SurfaceMode::Unsupported)
 }
@@ -202,6 +210,11 @@ impl Row {
         Self { rejects_byte_order_mark: true, ..self }
     }
 
+    /// For a machine's hooks: a setting in their file that outranks a user's switch for all hooks.
+    pub const fn locked_on(self, keys: &'static [Text], position: bool) -> Self {
+        Self { lock: Some(Lock { keys, position }), ..self }
+    }
+
     /// Code for what no other method can say. It runs after the rest of the row.
     pub const fn with(self, quirk: fn(&Site, Surface) -> Surface) -> Self {
         Self { quirk: Some(quirk), ..self }
@@ -212,6 +225,9 @@ impl Row {
     }
 
     pub(super) fn add_to(&self, mut surface: Surface, host: &Table, site: &Site) -> Surface {
+        if self.mode == Some(SurfaceMode::Unsupported) {
+            surface = Surface::new(SurfaceMode::Unsupported);
+        }
         surface.mode = self.mode.unwrap_or(surface.mode);
         surface.source = self.source.or(surface.source);
         surface.note = self.note.map(String::from).or(surface.note);
@@ -231,6 +247,10 @@ impl Row {
             if let Some(keys) = self.own_keys {
                 servers.own_keys = Some(keys(site));
             }
+        }
+        if let (Some(hooks), Some(Lock { keys, position })) = (&mut surface.hooks, &self.lock) {
+            let fragment = hooks.format().entry(keys, (*position).into());
+            hooks.locks.push(Placement { path: hooks.path.clone(), fragment });
         }
         match self.quirk {
             Some(quirk) => quirk(site, surface),

@@ -1,6 +1,7 @@
 //! The place that an adapter is asked about, and its only window on the files there.
 
 use std::ffi::OsStr;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,6 +10,7 @@ use serde_json::Value;
 use crate::environment::{Environment, Os};
 use crate::fragment::{Format, Fragment, Location};
 use crate::package::builtin::Builtin;
+use crate::scope::Scope;
 
 /// Files as a command has planned them so far, which at first is as they are on disk.
 pub trait Files {
@@ -28,29 +30,25 @@ pub trait Files {
 pub struct Site<'a> {
     pub environment: &'a Environment,
     pub lwc: Builtin<'a>,
-    pub location: Location,
+    pub scope: Scope,
     pub home: &'a Path,
-    /// The home folder when global, the project root when local.
-    pub root: &'a Path,
     pub files: &'a dyn Files,
     /// Set while a local install is declared: what a team commits may not depend on one machine.
     pub sees_project_only: bool,
 }
 
+/// A site is a scope with a view of its files, so it answers all that a scope does.
+impl Deref for Site<'_> {
+    type Target = Scope;
+
+    fn deref(&self) -> &Scope {
+        &self.scope
+    }
+}
+
 impl<'a> Site<'a> {
-    pub fn by_location<T>(&self, global: T, local: T) -> T {
-        match self.location {
-            Location::Global => global,
-            Location::Local => local,
-        }
-    }
-
-    pub fn is_project(&self) -> bool {
-        self.by_location(false, true)
-    }
-
     pub fn at_home(&self) -> Self {
-        Self { location: Location::Global, root: self.home, ..*self }
+        Self { scope: Scope::new(Location::Global, self.home), ..*self }
     }
 
     pub fn variable(&self, name: &str) -> Option<&'a OsStr> {
@@ -78,7 +76,7 @@ impl<'a> Site<'a> {
     }
 
     fn sees(&self, path: &Path) -> bool {
-        !self.sees_project_only || path.starts_with(self.root)
+        !self.sees_project_only || path.starts_with(self.top)
     }
 
     pub fn exists(&self, path: &Path) -> bool {
@@ -112,8 +110,8 @@ impl<'a> Site<'a> {
 
     /// A path for a message: from the project root when local, else from `~`.
     pub fn display(&self, path: &Path) -> String {
-        match path.strip_prefix(self.root) {
-            Ok(inside) if self.location == Location::Local => inside.display().to_string(),
+        match path.strip_prefix(self.top) {
+            Ok(inside) if self.is_project() => inside.display().to_string(),
             _ => self.environment.display(path),
         }
     }

@@ -45,6 +45,8 @@ pub struct Surface {
     pub placements: Vec<Placement>,
     /// Where earlier releases put such fragments and this one does not.
     pub retired: Vec<Placement>,
+    /// In a folder: the root's settings that the host needs here too, to find the root's parts.
+    pub from_the_root: Vec<Placement>,
     pub servers: Option<Servers>,
     pub hooks: Option<Hooks>,
     pub policy: Option<PolicyPlace>,
@@ -63,6 +65,7 @@ impl Surface {
             note: None,
             placements: Vec::new(),
             retired: Vec::new(),
+            from_the_root: Vec::new(),
             servers: None,
             hooks: None,
             policy: None,
@@ -176,6 +179,37 @@ impl Surfaces {
             commands.source = commands.source.or(skills.source);
         }
         self
+    }
+
+    /// Gives up each file that is not free to write. The host still reads such a file, so it stays
+    /// among the readings.
+    pub fn keep_places(
+        &mut self,
+        is_free: &dyn Fn(&Path) -> bool,
+        is_shared: &dyn Fn(&Path) -> bool,
+    ) {
+        for surface in self.0.values_mut().filter(|surface| surface.is_written()) {
+            surface.placements.retain(|placement| is_free(&placement.path));
+            surface.servers.take_if(|servers| !is_free(&servers.path));
+            surface.hooks.take_if(|hooks| !hooks.is_folder() && !is_free(&hooks.path));
+            surface.policy.iter_mut().for_each(|policy| policy.keep_places(is_free));
+            let mut has_place = surface.config_file().is_some() || !surface.placements.is_empty();
+            for source in surface.readings.iter_mut().flat_map(|reading| &mut reading.sources) {
+                source.safeguard.take_if(|safeguard| !is_free(&safeguard.path));
+                let is_taken = matches!(source.form, Form::Block | Form::Setting { .. })
+                    && (!is_free(&source.path)
+                        || source.hidden_by.iter().any(|file| is_shared(file)));
+                if is_taken || source.needs.take_if(|need| !is_free(&need.path)).is_some() {
+                    source.usage = Usage::Never;
+                }
+                has_place |= source.usage == Usage::Always;
+            }
+            if !has_place {
+                surface.mode = SurfaceMode::Unsupported;
+                surface.note = Some("Each file that it reads for this is the team's.".into());
+                surface.steps.clear();
+            }
+        }
     }
 
     pub fn get(&self, kind: SurfaceKind) -> &Surface {

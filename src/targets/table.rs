@@ -9,6 +9,8 @@
 //! | `{own}` | `project_dir` | `config_dir` |
 //! | `{top}` | the project | `config_dir` |
 //! | `{config}` | `config_dir` | `config_dir` |
+//!
+//! For a whole machine, `{own}` is `system_dir`.
 
 use std::path::PathBuf;
 
@@ -23,6 +25,7 @@ use super::row::Row;
 use super::server_switch::switched_off;
 use super::site::Site;
 use super::surface::Surfaces;
+use crate::environment::Os;
 use crate::fragment::{Format, Location, SurfaceKind};
 
 pub struct Table {
@@ -44,6 +47,15 @@ pub struct Table {
     pub both: &'static [Row],
     pub global: &'static [Row],
     pub local: &'static [Row],
+    /// Rows that follow those of `local` in a folder of a monorepo.
+    pub folder: &'static [Row],
+    /// Rows that follow those of `local` for one person's parts, where the host has private files.
+    pub personal: &'static [Row],
+    /// The host's folder for a whole machine, and the only rows that hold there.
+    pub system_dir: Option<SystemDir>,
+    pub managed: &'static [Row],
+    /// The surfaces that the host still loads from a project's root when it is started in a folder.
+    pub from_above: &'static [SurfaceKind],
     /// How the host calls a team's hooks, if a row gives them a place.
     pub hooks: Option<&'static HookDialect>,
     /// How the host spells the rules of a policy, if it can say some of them.
@@ -67,6 +79,13 @@ pub struct Table {
     pub loading: Loading,
 }
 
+/// Each from the root of the file system.
+pub struct SystemDir {
+    pub linux: &'static str,
+    pub mac: &'static str,
+    pub windows: &'static str,
+}
+
 /// A setting that keeps the host from running hooks.
 pub enum HookSwitch {
     OffIfTrue(&'static [&'static str]),
@@ -85,6 +104,11 @@ impl Table {
         both: &[],
         global: &[],
         local: &[],
+        folder: &[],
+        personal: &[],
+        system_dir: None,
+        managed: &[],
+        from_above: &[],
         hooks: None,
         own_rules: None,
         reply: hook::specific_output,
@@ -105,8 +129,11 @@ impl Table {
             ("{config}", _) | ("{own}" | "{top}", Location::Global) => {
                 ((self.config_dir)(site), rest)
             }
-            ("{own}", Location::Local) => (site.root.join(self.project_dir), rest),
-            ("{top}", Location::Local) => (site.root.into(), rest),
+            ("{own}", Location::Local | Location::Personal) => {
+                (site.root.join(self.project_dir), rest)
+            }
+            ("{top}", Location::Local | Location::Personal) => (site.root.into(), rest),
+            ("{own}" | "{top}", Location::Managed) => (self.system_dir(site), rest),
             _ => (site.root.into(), written),
         };
         for step in rest.split_terminator('/') {
@@ -117,6 +144,15 @@ impl Table {
             }
         }
         path
+    }
+
+    fn system_dir(&self, site: &Site) -> PathBuf {
+        let Some(folder) = &self.system_dir else { return site.root.into() };
+        site.top.join(match site.environment.os {
+            Os::Linux => folder.linux,
+            Os::Mac => folder.mac,
+            Os::Windows => folder.windows,
+        })
     }
 
     pub fn paths(&self, site: &Site, written: &[&str]) -> Vec<PathBuf> {
@@ -130,12 +166,15 @@ impl Table {
     }
 
     pub(super) fn declare(&self, site: &Site) -> Surfaces {
-        let own = match site.location {
-            Location::Global => self.global,
-            Location::Local => self.local,
+        let rows: &[&[Row]] = match site.location {
+            Location::Global => &[self.both, self.global],
+            Location::Local if site.is_folder() => &[self.both, self.local, self.folder],
+            Location::Local => &[self.both, self.local],
+            Location::Personal => &[self.both, self.local, self.personal],
+            Location::Managed => &[self.managed],
         };
         let mut surfaces = Surfaces::none();
-        for row in self.both.iter().chain(own) {
+        for row in rows.iter().copied().flatten() {
             surfaces.amend(row.kind, |surface| row.add_to(surface, self, site));
         }
         let policy = policy::surface(self, site, surfaces.get(SurfaceKind::Hooks));

@@ -37,9 +37,9 @@ fn surfaces(target: &dyn AgentTarget, os: Os, location: Location) -> Vec<(&'stat
         Os::Linux | Os::Mac => vec![("HOME", "/HOME")],
     };
     let environment = Environment::new(os, project(), variables);
-    let selected = (find(target.id()).unwrap(), location);
-    let status =
-        Engine::new(&environment, LWC).survey(&[selected], &Skip::new()).remove(0).status.unwrap();
+    let engine = Engine::new(&environment, LWC);
+    let selected = (find(target.id()).unwrap(), engine.scope(location));
+    let status = engine.survey(&[selected], &Skip::new()).remove(0).status.unwrap();
     let declared = |(kind, surface): (SurfaceKind, &Surface)| {
         let own = status
             .fragments

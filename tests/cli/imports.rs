@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 const SEARCH: [&str; 5] = ["explore", "code", "memory", "mcp", "web"];
 /// What both wings build on. Every other module but `cli` is the installer's.
-const SHARED: [&str; 10] = [
+const SHARED: [&str; 11] = [
     "common",
     "edit",
     "environment",
@@ -16,6 +16,7 @@ const SHARED: [&str; 10] = [
     "meaning",
     "platform",
     "refusal",
+    "scope",
     "secret",
     "util",
 ];

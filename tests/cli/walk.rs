@@ -14,6 +14,8 @@ const STEPS: usize = 40;
 const HOSTS: [&str; 8] =
     ["claude", "codex", "cursor", "gemini", "opencode", "copilot-cli", "kiro", "pi"];
 const PACKAGES: [&str; 2] = ["skills", "plugin"];
+const FOLDERS_MANIFEST: &str = "project/web/.lwc/agents.toml";
+const PERSONAL_MANIFEST: &str = "project/.lwc/agents.local.toml";
 const USERS_FILES: [(&str, &str); 5] = [
     ("project/AGENTS.md", "# Rules\n"),
     ("project/CLAUDE.md", "# Mine\r\n\r\nBe brief."),
@@ -26,6 +28,7 @@ const USERS_FILES: [(&str, &str); 5] = [
 struct Manifest {
     hosts: BTreeSet<String>,
     gitignore: bool,
+    folders: Vec<String>,
     skills: BTreeSet<String>,
     instructions: BTreeSet<String>,
     servers: BTreeMap<String, BTreeMap<String, String>>,
@@ -45,6 +48,8 @@ struct Walk {
     /// A second checkout, with a home of its own.
     other: Sandbox,
     users_files: Vec<(&'static str, &'static str)>,
+    /// Whether the project has a folder, and its people have parts of their own.
+    has_places: bool,
 }
 
 fn toggle(set: &mut BTreeSet<String>, item: &str) {
@@ -54,18 +59,23 @@ fn toggle(set: &mut BTreeSet<String>, item: &str) {
 }
 
 impl Walk {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, has_places: bool) -> Self {
         let mut walk = Self {
             random: seed,
             authors: [Author::of_skills("skills", &["one"]), Author::of_plugin("plugin", &[])],
             at_work: Sandbox::with_git(),
             other: Sandbox::new(),
             users_files: Vec::new(),
+            has_places,
         };
         walk.users_files = USERS_FILES.into_iter().filter(|_| walk.below(2) == 0).collect();
         walk.users_files.iter().for_each(|(path, text)| walk.at_work.write(path, text));
-        let manifest =
+        let mut manifest =
             Manifest { hosts: [walk.one_of(&HOSTS).into()].into(), ..Manifest::default() };
+        if has_places {
+            manifest.folders.push("web".into());
+            walk.at_work.write(FOLDERS_MANIFEST, "");
+        }
         walk.at_work.write(MANIFEST, basic_toml::to_string(&manifest).unwrap());
         walk.other = walk.at_work.clone_with("");
         walk.connect(&walk.at_work);
@@ -95,11 +105,14 @@ impl Walk {
         ]);
         eprintln!("{choice} ({branch})");
         match choice {
+            "edit" if self.has_places && self.below(2) == 0 => self.edit_a_place(),
             "edit" => self.edit(),
             "sync" => self.sync(),
             "update" => self.update(),
             "clone" => self.check_in_a_clone(),
             "install" => {
+                // Unlike `sync`, `install` refuses a file that has personal parts.
+                self.drop_personal_parts();
                 let line = format!(
                     "{} {}",
                     self.one_of(&["install", "uninstall", "refresh"]),
@@ -163,6 +176,31 @@ impl Walk {
         self.at_work.write(MANIFEST, basic_toml::to_string(&manifest).unwrap());
     }
 
+    fn edit_a_place(&mut self) {
+        let (name, host) = (self.one_of(&["a", "c"]), self.one_of(&HOSTS));
+        self.at_work.write_skill(&format!("project/tools/{name}"), "v0");
+        let server = format!("[servers.{name}]\ncommand = 'v{}'\n", self.below(99));
+        if self.below(2) == 0 {
+            self.at_work.write(FOLDERS_MANIFEST, format!("skills = ['../tools/{name}']\n{server}"));
+        } else {
+            let own = format!("hosts = ['{host}']\nskills = ['tools/{name}']\n{server}");
+            self.sync();
+            self.at_work.commit();
+            self.at_work.write(PERSONAL_MANIFEST, own);
+            self.at_work.local("sync --check");
+            self.at_work.run("agent sync --location personal").ok();
+            assert_eq!(self.at_work.git("status --porcelain"), "");
+        }
+    }
+
+    /// What is left must be the team's, as if this person had never had parts of their own.
+    fn drop_personal_parts(&self) {
+        if self.at_work.has(PERSONAL_MANIFEST) {
+            self.at_work.run("agent uninstall all --location personal --yes").ok();
+            fs::remove_file(self.at_work.path(PERSONAL_MANIFEST)).unwrap();
+        }
+    }
+
     /// Both authors publish, and the team takes what is new.
     fn update(&mut self) {
         let (name, version) = (self.one_of(&["one", "two"]), format!("v{}", self.below(99)));
@@ -209,19 +247,26 @@ impl Walk {
             self.at_work.project().into_keys().filter(|path| path.starts_with("project/tools"));
         sources
             .chain([MANIFEST.into()])
+            .chain(self.has_places.then(|| FOLDERS_MANIFEST.into()))
             .for_each(|path| fresh.write(&path, self.at_work.read(&path)));
         fresh
     }
 
     fn sync(&self) {
         self.at_work.local("sync --yes");
+        self.drop_personal_parts();
         let fresh = self.untouched();
         self.connect(&fresh);
         if self.at_work.has(LOCK) {
             let lock = self.at_work.read(LOCK);
             let is_kept =
                 |line: &&str| line.starts_with("version ") || line.starts_with("package ");
-            fresh.write(LOCK, Vec::from_iter(lock.lines().filter(is_kept)).join("\n"));
+            let pins = Vec::from_iter(lock.lines().filter(is_kept)).join("\n");
+            // With no host, a sync has no cause to write the lock anew.
+            fresh.write(
+                LOCK,
+                if fresh.read(MANIFEST).contains("hosts = []") { &lock } else { &pins },
+            );
         }
         fresh.local("sync");
         self.at_work.local("sync --check");
@@ -248,11 +293,21 @@ fn in_any_order(sandbox: &Sandbox) -> Tree {
 
 #[test]
 fn whatever_happened_in_git_a_sync_is_as_a_fresh_one_and_uninstall_is_exact() {
+    walk_seeds(false);
+}
+
+#[test]
+fn the_same_holds_with_a_folder_and_personal_manifests() {
+    walk_seeds(true);
+}
+
+fn walk_seeds(has_places: bool) {
     let count = std::env::var("LWC_WALKS").map_or(4, |count| count.parse().unwrap());
     for seed in 0..count {
         eprintln!("seed {seed}");
-        let mut walk = Walk::new(seed);
+        let mut walk = Walk::new(seed, has_places);
         (0..STEPS).for_each(|_| walk.step());
+        walk.drop_personal_parts();
         walk.at_work.local("uninstall all --yes");
         let mut left = walk.at_work.project();
         // The pins stay with a manifest that has packages.

@@ -113,8 +113,10 @@ fn look_up(
             .filter(|real| real.is_dir() && !text.is_empty())?;
         Some(match (real.strip_prefix(&root), location) {
             (Ok(inside), _) if inside == Path::new("") => ".".into(),
-            (Ok(inside), Location::Local) => with_slashes(inside),
             (Ok(inside), Location::Global) => format!("~/{}", with_slashes(inside)),
+            (Ok(inside), Location::Local | Location::Personal | Location::Managed) => {
+                with_slashes(inside)
+            }
             (Err(_), _) => real.to_string_lossy().into_owned(),
         })
     };

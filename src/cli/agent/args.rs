@@ -1,5 +1,7 @@
 //! The arguments of `lwc agent`.
 
+use std::path::PathBuf;
+
 use clap::builder::PossibleValue;
 use clap::{Args, Subcommand, ValueEnum};
 
@@ -37,7 +39,7 @@ pub enum AgentCommand {
         /// Print each path with the fragment that belongs there, and write nothing
         #[arg(long, conflicts_with = "dry_run")]
         print_config: bool,
-        /// Have hosts start this path in place of the bare `lwc`; global only, and remembered
+        /// Have hosts start this path in place of the bare `lwc`; not in a project, and remembered
         #[arg(long, value_name = "PATH", value_parser = parse_command)]
         command: Option<String>,
     },
@@ -120,6 +122,9 @@ pub struct CommonArgs {
     /// For this user, or in this project [default: global for install and uninstall, else both]
     #[arg(short, long)]
     pub location: Option<Location>,
+    /// With `--location managed`: read and write everything below this folder, to be shipped
+    #[arg(long, value_name = "DIR")]
+    pub destdir: Option<PathBuf>,
     /// Leave these surfaces out; refresh remembers an install's
     #[arg(long, value_name = "SURFACE,...", value_delimiter = ',')]
     skip: Vec<SurfaceKind>,
@@ -148,9 +153,15 @@ pub struct WriteArgs {
 
 #[derive(Args)]
 pub struct SyncArgs {
-    /// Whose manifest: the user's, or this project's [default: local]
+    /// Whose manifest: the user's, the project's, yours in it, the machine's [default: local]
     #[arg(short, long)]
     pub location: Option<Location>,
+    /// With `--location managed`: read and write everything below this folder, to be shipped
+    #[arg(long, value_name = "DIR")]
+    pub destdir: Option<PathBuf>,
+    /// With `--location managed`: the full path by which hosts start lwc; remembered
+    #[arg(long, value_name = "PATH", value_parser = parse_command)]
+    pub command: Option<String>,
     /// Write nothing, and exit 1 if anything would change
     #[arg(long)]
     pub check: bool,
@@ -182,7 +193,7 @@ pub struct ImportArgs {
     /// Hosts by id [default: every host that has a part]
     #[arg(value_name = "HOST", value_delimiter = ',', value_parser = ChoiceParser)]
     pub hosts: Vec<Choice>,
-    /// Whose manifest: the user's, or this project's [default: local]
+    /// Whose manifest: the user's, the project's, yours in it, the machine's [default: local]
     #[arg(short, long)]
     pub location: Option<Location>,
     /// Also take the servers that a host keeps for you alone in this project
@@ -200,7 +211,7 @@ pub struct ImportArgs {
 }
 
 /// It goes into configs and into command lines for three shells, and must stay text in all.
-fn parse_command(path: &str) -> Result<String, String> {
+pub fn parse_command(path: &str) -> Result<String, String> {
     let is_plain = |c: char| {
         c.is_alphanumeric() || " /:._-+@,=~()".contains(c) || (cfg!(windows) && c == '\\')
     };
@@ -246,7 +257,7 @@ impl CommonArgs {
 
 impl ValueEnum for Location {
     fn value_variants<'a>() -> &'a [Self] {
-        &Self::BOTH
+        &Self::ALL
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {

@@ -9,7 +9,7 @@ use super::words::{Detail, counted, effect, grouped, title};
 use super::{diff, notes};
 use crate::engine::{Action, Request, State, Thing, Verb};
 use crate::package::{Package, PackageId, Part, whole_copy_path};
-use crate::text::and;
+use crate::scope::Scope;
 
 /// A brief report fits on a screen of this height, apart from what packages may run.
 const MAX_LINES: usize = 40;
@@ -24,12 +24,16 @@ type Things<'r> = BTreeMap<(Verb, &'r Thing), Hosts>;
 /// `lines_taken` is the number of lines that stderr gets.
 pub fn screen(report: &Report, request: &Request, form: Form, lines_taken: usize) -> Screen {
     let is_synced = request.action == Action::Sync && report.done().next().is_some();
-    let setup = report.command.location.filter(|_| is_synced).map(|it| report.engine.setup(it));
+    let scopes = report.hosts.iter().filter(|_| is_synced).map(|host| host.scope);
+    let setups =
+        Vec::from_iter(BTreeSet::from_iter(scopes).into_iter().map(|it| report.engine.setup(it)));
     let packages =
-        setup.iter().flat_map(|setup| setup.iter().flatten()).flat_map(|it| &it.packages);
+        setups.iter().flat_map(|setup| setup.iter().flatten()).flat_map(|it| &it.packages);
     let packages: Vec<_> = packages.collect();
 
-    let mut writer = Writer { report, request, detail: form.detail, screen: Screen::default() };
+    let named_scope = report.command.location.map(|it| report.engine.scope(it));
+    let mut writer =
+        Writer { report, request, named_scope, detail: form.detail, screen: Screen::default() };
     let by_package = things_by_package(report, &packages);
     writer.changes(&by_package, &packages);
     writer.unchanged_hosts();
@@ -95,6 +99,8 @@ fn has_news(package: &Package, things: &Things) -> bool {
 struct Writer<'w> {
     report: &'w Report<'w>,
     request: &'w Request,
+    /// The scope that the command is about. Any other that it covers is named with the hosts.
+    named_scope: Option<Scope>,
     detail: Detail,
     screen: Screen,
 }
@@ -114,6 +120,14 @@ impl Writer<'_> {
     }
 
     fn hosts(&self, positions: &Hosts) -> String {
+        let elsewhere = |it: &usize| Some(self.report.hosts[*it].scope) != self.named_scope;
+        if self.named_scope.is_some() && positions.iter().any(elsewhere) {
+            return self.with_location(positions);
+        }
+        self.names(positions)
+    }
+
+    fn names(&self, positions: &Hosts) -> String {
         let mut names: Vec<_> =
             positions.iter().map(|it| self.report.hosts[*it].target.name()).collect();
         names.dedup();
@@ -121,9 +135,9 @@ impl Writer<'_> {
     }
 
     fn with_location(&self, positions: &Hosts) -> String {
-        let locations: BTreeSet<_> =
-            positions.iter().map(|it| self.report.hosts[*it].location.name()).collect();
-        format!("{} ({})", self.hosts(positions), and(&Vec::from_iter(locations)))
+        let scopes: BTreeSet<_> = positions.iter().map(|it| self.report.hosts[*it].scope).collect();
+        let scopes: Vec<_> = scopes.iter().map(Scope::name).collect();
+        format!("{} ({})", self.names(positions), self.detail.list(&scopes))
     }
 
     fn changes(&mut self, by_package: &BTreeMap<PackageId, Things>, packages: &[&Package]) {
@@ -133,7 +147,7 @@ impl Writer<'_> {
             let package = packages.iter().copied().find(|package| package.id == *id);
             match (*id, self.verb_for_all(package, things)) {
                 (PackageId::LWC, _) => self.own(things),
-                (PackageId::TEAM, _) => self.parts("", things),
+                (PackageId::TEAM | PackageId::PERSONAL, _) => self.parts("", things),
                 (_, Some(verb)) => wholes.push((verb, *id)),
                 (_, None) => {
                     self.changed_package(package.map_or(id.name().into(), title), package, things)
@@ -300,9 +314,10 @@ impl Writer<'_> {
     }
 
     fn next_steps(&self) -> Vec<String> {
-        let changed = self.report.done().filter(|host| host.needs_restart());
-        let mut changed: Vec<_> = changed.map(|host| host.target.name()).collect();
-        changed.dedup();
+        let mut changed = Vec::new();
+        for host in self.report.done().filter(|host| host.needs_restart()) {
+            push_new(&mut changed, host.target.name());
+        }
         let mut steps = match changed.len() {
             0 => Vec::new(),
             1..=3 => vec![format!("Restart {}.", changed.join(", "))],
@@ -312,11 +327,20 @@ impl Writer<'_> {
             // The steps of one host are one item, unless a step ends in lines to copy.
             let own = host.steps_after_writing(self.request);
             let items = own.split_inclusive(|step| step.contains('\n'));
-            steps.extend(items.map(|item| format!("{}: {}", host.target.name(), item.join(" "))));
+            for item in items {
+                push_new(&mut steps, format!("{}: {}", host.target.name(), item.join(" ")));
+            }
         }
         if matches!(self.request.action, Action::Install | Action::Sync) && !changed.is_empty() {
             steps.push("Run `lwc agent doctor` to check that it loads.".into());
         }
         [steps, self.report.further_steps.clone()].concat()
+    }
+}
+
+/// A host has a report for each folder of a monorepo.
+fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
     }
 }

@@ -47,10 +47,11 @@ pub fn diagnoses(reports: &[HostReport], detail: Detail) -> Screen {
             .position(|grade| *grade == check.grade)
     });
     // The line on the team's servers has what `--start-servers` found, or offers that flag.
+    // That on guards is there only where a host would run none.
     let is_shown = |check: &Check| {
         detail == Detail::Verbose
             || matches!(check.grade, Grade::Failed | Grade::NeedsApproval)
-            || check.name == "servers"
+            || ["servers", "guards"].contains(&check.name)
     };
     let (shown, others): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(|(check, _)| is_shown(check));

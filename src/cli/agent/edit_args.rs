@@ -1,5 +1,7 @@
 //! The arguments of the commands that edit or list the manifest.
 
+use std::path::PathBuf;
+
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
@@ -13,9 +15,12 @@ use crate::package::{Selector, check_name};
 // What the commands that edit the manifest share. A doc comment would become their help text.
 #[derive(Args, Clone)]
 pub struct EditOptions {
-    /// Whose manifest: the user's, or this project's [default: local]
+    /// Whose manifest: the user's, the project's, yours in it, the machine's [default: local]
     #[arg(short, long)]
     pub(super) location: Option<Location>,
+    /// With `--location managed`: read and write everything below this folder, to be shipped
+    #[arg(long, value_name = "DIR")]
+    pub destdir: Option<PathBuf>,
     /// Ask nothing: take the detected hosts, a marketplace's own plugins, or an update; allows nothing
     #[arg(short, long)]
     pub yes: bool,
@@ -120,9 +125,12 @@ pub struct UpdateArgs {
 
 #[derive(Args)]
 pub struct ListArgs {
-    /// Whose manifest: the user's, or this project's [default: local]
+    /// Whose manifest: the user's, the project's, yours in it, the machine's [default: local]
     #[arg(short, long)]
     pub location: Option<Location>,
+    /// With `--location managed`: read and write everything below this folder, to be shipped
+    #[arg(long, value_name = "DIR")]
+    pub destdir: Option<PathBuf>,
     /// It writes nothing anyway
     #[arg(long, hide = true)]
     dry_run: bool,

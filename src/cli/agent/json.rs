@@ -21,14 +21,15 @@ pub fn document(hosts: &[HostReport], engine: &Engine) -> Value {
     let mut packages = Vec::new();
     let mut errors: Vec<_> =
         engine.errors().iter().map(|error| error.describe(engine.environment)).collect();
-    for (location, setup) in engine.setups() {
+    for (scope, setup) in engine.setups() {
         let failure =
             setup.as_ref().as_ref().map_or_else(Some, |setup| setup.as_ref()?.failure.as_ref());
         errors.extend(failure.map(|failure| failure.describe(engine.environment)));
         let all = setup.as_ref().iter().flatten().flat_map(|setup| &setup.packages);
-        for one in all.filter(|package| package.id != PackageId::TEAM) {
+        for one in all.filter(|package| package.is_added()) {
             let mut entry = package(one);
-            entry["location"] = location.name().into();
+            entry["location"] = scope.location.name().into();
+            entry["folder"] = scope.folder_name().into();
             packages.push(entry);
         }
     }
@@ -74,7 +75,8 @@ fn target(report: &HostReport) -> Value {
     let mut target = json!({
         "id": report.target.id(),
         "name": report.target.name(),
-        "location": report.location.name(),
+        "location": report.scope.location.name(),
+    "folder": report.scope.folder_name(),
         "adaptation": report.target.adaptation(),
         "adapter_checked": report.target.checked(),
         "detected": report.detection.is_some(),

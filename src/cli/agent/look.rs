@@ -21,7 +21,10 @@ pub fn survey<'a>(
     verb: &'static str,
     topic: Topic<'a>,
 ) -> Report<'a> {
-    let selection = everything_asked_for(engine, &args.choices(), args.location);
+    let mut selection = everything_asked_for(engine, &args.choices(), args.location);
+    if args.location.is_none() && engine.has_managed_setup() {
+        selection.extend(everything_asked_for(engine, &args.choices(), Some(Location::Managed)));
+    }
     let outcomes = engine.survey(&selection, &args.skip());
     Report::new(engine, CommandLine::new(verb, args.location), topic, outcomes)
 }
@@ -46,7 +49,7 @@ pub fn diagnose(engine: &Engine, args: &CommonArgs, starts_servers: bool) -> Res
     report.keep_installs(&args.choices());
     let mut doctor = Doctor::new(starts_servers);
     for host in &mut report.hosts {
-        if let (Ok(site), Some(status)) = (engine.site(host.location), &host.status) {
+        if let (Ok(site), Some(status)) = (engine.site(host.scope), &host.status) {
             host.diagnosis = Some(doctor.diagnose(host.target, &site, status, host.mend()));
         }
     }

@@ -16,6 +16,7 @@ mod edited;
 mod import;
 mod json;
 mod look;
+mod machine;
 mod notes;
 mod parts;
 mod picker;
@@ -44,12 +45,13 @@ use crate::cli::agent_files::AGENT_FILES;
 use crate::engine::{Action, Engine, Request};
 use crate::environment::Environment;
 use crate::memory::readiness;
-use crate::package::builtin::LWC;
+use crate::package::builtin::{Builtin, LWC};
 use crate::package::hook::HookLine;
 use crate::refusal::Overtaken;
 use crate::{hook, launcher, targets};
 use args::CommonArgs;
 pub use args::{AgentArgs, AgentCommand};
+use machine::Aim;
 use report::Topic;
 use write::write;
 
@@ -67,7 +69,18 @@ pub fn run(args: AgentArgs, environment: &Environment) -> Result<ExitCode> {
 }
 
 fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCode> {
-    let engine = || Engine::new(environment, LWC);
+    let aim = Aim::of(command);
+    let machine = aim.machine(environment)?;
+    let engine = || match &machine {
+        Some(machine) => {
+            Engine::new(&machine.environment, Builtin { command: &machine.program, ..LWC })
+        }
+        None => Engine::new(environment, LWC),
+    };
+    if machine.is_some() && aim.writes {
+        let checked = engine().check_the_machine(aim.command);
+        checked.map_err(|refusal| anyhow::anyhow!("{}", refusal.describe(environment)))?;
+    }
     match command {
         AgentCommand::Install { write: args, print_config, command } => write(
             &engine(),
@@ -120,8 +133,8 @@ fn run_team_hook(line: &HookLine, environment: &Environment) -> ExitCode {
 
 /// Never fails: a host may stop its session over a hook's exit code.
 fn answer_hook(agent: &str, event: &str, environment: &Environment) -> ExitCode {
-    let note = |project: Option<&std::path::Path>| {
-        readiness::note(project, environment.home.as_deref(), &AGENT_FILES)
+    let note = |projects: &[&std::path::Path]| {
+        readiness::note(projects, environment.home.as_deref(), &AGENT_FILES)
     };
     let reply = targets::find(agent).map(|target| hook::answer(target, event, environment, note));
     let reply = reply.unwrap_or_else(|| {

@@ -4,32 +4,35 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::report::{HostReport, Report};
+use super::report::Report;
 use super::screen::{BOLD, DIM, PLAIN, Screen};
 use super::words::title;
 use crate::engine::State;
 use crate::fragment::{Location, SurfaceKind};
 use crate::package::{Kind, Package, PackageId};
+use crate::scope::Scope;
 
 /// The hosts that have each part.
 type Rows = BTreeMap<(PackageId, SurfaceKind, String), Vec<&'static str>>;
 
 pub fn json(report: &Report, location: Location) -> Value {
-    let setup = report.engine.setup(location);
-    let packages: Vec<_> = setup.iter().flatten().flat_map(|setup| &setup.packages).collect();
-    let part = |((id, surface, name), hosts)| {
-        let pin = packages.iter().find(|package| package.id == id).and_then(|it| it.pin.as_ref());
-        json!({"kind": kind_name(surface), "name": name, "package": id, "commit": pin.map(|pin| &pin.commit), "hosts": hosts})
-    };
-    let added = packages.iter().filter(|package| package.id != PackageId::TEAM);
-    json!({
-        "parts": rows(&report.hosts, &packages).into_iter().map(part).collect::<Vec<_>>(),
-        "packages": added.map(|package| super::json::package(package)).collect::<Vec<_>>(),
-        "warnings": report.engine.warnings(),
-    })
+    let (mut parts, mut added) = (Vec::new(), Vec::new());
+    for scope in report.engine.covered(location) {
+        let setup = report.engine.setup(scope);
+        let packages: Vec<_> = setup.iter().flatten().flat_map(|setup| &setup.packages).collect();
+        let part = |((id, surface, name), hosts)| {
+            let pin =
+                packages.iter().find(|package| package.id == id).and_then(|it| it.pin.as_ref());
+            json!({"kind": kind_name(surface), "name": name, "package": id, "commit": pin.map(|pin| &pin.commit), "hosts": hosts, "location": scope.location.name(), "folder": scope.folder_name()})
+        };
+        parts.extend(rows(report, scope, &packages).into_iter().map(part));
+        let own = packages.iter().filter(|it| it.is_added());
+        added.extend(own.map(|package| super::json::package(package)));
+    }
+    json!({"parts": parts, "packages": added, "warnings": report.engine.warnings()})
 }
 
-fn rows(reports: &[HostReport], packages: &[&Package]) -> Rows {
+fn rows(report: &Report, scope: Scope, packages: &[&Package]) -> Rows {
     let mut rows = Rows::new();
     for package in packages {
         rows.extend(
@@ -39,7 +42,7 @@ fn rows(reports: &[HostReport], packages: &[&Package]) -> Rows {
                 .map(|part| ((package.id, part.kind.surface, part.name.clone()), Vec::new())),
         );
     }
-    for report in reports {
+    for report in report.hosts.iter().filter(|host| host.scope == scope) {
         for part in report
             .status
             .iter()
@@ -59,14 +62,28 @@ fn kind_name(surface: SurfaceKind) -> &'static str {
 }
 
 pub fn table(report: &Report, location: Location) -> Screen {
-    let setup = report.engine.setup(location);
-    let packages: Vec<_> = setup.iter().flatten().flat_map(|setup| &setup.packages).collect();
-    let rows = rows(&report.hosts, &packages);
     let mut screen = Screen::default();
+    for scope in report.engine.covered(location) {
+        add_parts_of(&mut screen, report, scope);
+    }
+    if screen.0.is_empty() && report.engine.has_readable_manifest(location) {
+        screen.line(PLAIN, "No part is listed here. Add one with `lwc agent add`.");
+    }
+    screen
+}
+
+fn add_parts_of(screen: &mut Screen, report: &Report, scope: Scope) {
+    let setup = report.engine.setup(scope);
+    let packages = setup.iter().flatten().flat_map(|setup| &setup.packages);
+    let packages: Vec<_> = packages.filter(|it| !it.is_inherited || !it.parts.is_empty()).collect();
+    let rows = rows(report, scope, &packages);
     let width = rows.keys().map(|(.., name)| name.len()).max().unwrap_or(0).min(40);
     for package in &packages {
         screen.gap();
-        screen.put(BOLD, &title(package));
+        let is_named =
+            scope == report.engine.scope(report.command.location.unwrap_or(Location::Local));
+        let folder = if is_named { String::new() } else { format!(" in {}", scope.name()) };
+        screen.put(BOLD, &(title(package) + &folder));
         screen.line(
             DIM,
             &package
@@ -85,8 +102,4 @@ pub fn table(report: &Report, location: Location) -> Screen {
         }
         package.notes.iter().for_each(|note| screen.paragraph("  ", &note.sentence));
     }
-    if packages.is_empty() && report.engine.has_readable_manifest(location) {
-        screen.line(PLAIN, "No part is listed here. Add one with `lwc agent add`.");
-    }
-    screen
 }

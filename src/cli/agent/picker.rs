@@ -130,7 +130,8 @@ fn reasons_to_tick(
     });
     let locations = |id| {
         let own = outcomes.iter().filter(|outcome| outcome.selected.0.id() == id);
-        own.map(|outcome| outcome.selected.1.name().to_string()).reduce(|a, b| format!("{a}, {b}"))
+        own.map(|outcome| outcome.selected.1.location.name().to_string())
+            .reduce(|a, b| format!("{a}, {b}"))
     };
     REGISTRY.iter().map(|target| locations(target.id())).collect()
 }

@@ -105,7 +105,7 @@ fn warn_of_rules_that_wait(engine: &Engine) {
         let (Ok(site), Ok(Some(setup))) = (engine.site(location), &*engine.setup(location)) else {
             continue;
         };
-        let compiled = compiled_policy::read(site.root).unwrap_or_default();
+        let compiled = compiled_policy::read(site.scope).unwrap_or_default();
         let in_force =
             |package: &Package| compiled.iter().find(|(name, _)| name == package.id.name());
         let waits =
@@ -127,7 +127,7 @@ impl Hosts {
         let selection = select(engine, &[Choice::All], &Location::BOTH);
         let mut hosts = BTreeMap::<_, Vec<_>>::new();
         for outcome in engine.survey(&selection, &Skip::new()) {
-            let ((target, location), Ok(status)) = (outcome.selected, outcome.status) else {
+            let ((target, scope), Ok(status)) = (outcome.selected, outcome.status) else {
                 continue;
             };
             let is_a_policy_in_force = |part: &PartStatus| {
@@ -137,7 +137,7 @@ impl Hosts {
             if !status.parts.is_empty() || status.state != State::Absent {
                 let has_policy = status.parts.iter().any(is_a_policy_in_force);
                 let places = hosts.entry(target.id()).or_default();
-                places.extend(has_policy.then_some((location, status.surfaces)));
+                places.extend(has_policy.then_some((scope.location, status.surfaces)));
             }
         }
         Self(hosts)
@@ -171,12 +171,10 @@ fn words_for(hold: Hold) -> &'static str {
 fn show_rules(engine: &Engine, reach: &Reach, args: &PolicyArgs) -> Result<()> {
     let (mut screen, mut rules, mut limits) = (Screen::default(), Vec::new(), Vec::new());
     let (hosts, mut shown) = (Hosts::listed(engine), BTreeSet::new());
-    let home = engine.environment.home.as_deref();
-    for (set, root) in
-        reach.sets.iter().zip(&reach.roots).filter(|(set, _)| shown.insert(&set.origin))
+    for (set, scope) in
+        reach.sets.iter().zip(&reach.scopes).filter(|(set, _)| shown.insert(&set.origin))
     {
-        let location =
-            if Some(root.as_path()) == home { Location::Global } else { Location::Local };
+        let location = scope.location;
         screen.gap();
         screen.line(BOLD, &format!("From {}", set.origin));
         for level in Level::BOTH {

@@ -16,6 +16,7 @@ use crate::package::manifest::Allowance;
 use crate::package::{Allowed, Package, PackageId};
 use crate::refusal::{Refusal, Remedy};
 use crate::regular_file;
+use crate::scope::Scope;
 use crate::supply::ChangedFile;
 use crate::text::{one_line, some_of};
 
@@ -42,13 +43,22 @@ pub fn needs_a_yes(package: &Package, agreed: &Agreed) -> bool {
     package.allowed.iter().any(is_open) || (package.drops_allowed && !is_given(Allowance::Hooks))
 }
 
+/// Asks for each scope that a command at this location covers.
 pub fn settle(
     engine: &Engine,
     location: Location,
     agreed: &Agreed,
     answer: Answer,
 ) -> Result<(), Stop> {
-    let setup = engine.setup(location);
+    // What the command line has agreed to is about the manifest that it edits, and no other.
+    let (named, nothing) = (engine.scope(location), Agreed::new());
+    let agreed_at = |scope| if scope == named { agreed } else { &nothing };
+    let mut scopes = engine.covered(named).into_iter();
+    scopes.try_for_each(|scope| settle_at(engine, scope, agreed_at(scope), answer))
+}
+
+fn settle_at(engine: &Engine, scope: Scope, agreed: &Agreed, answer: Answer) -> Result<(), Stop> {
+    let setup = engine.setup(scope);
     let packages = setup.as_ref().iter().flatten().flat_map(|setup| &setup.packages);
     let open: Vec<_> = packages.filter(|package| needs_a_yes(package, agreed)).collect();
     if open.is_empty() || answer == Answer::Yes {
@@ -56,7 +66,7 @@ pub fn settle(
     }
     let mut screen = Screen::default();
     for package in &open {
-        describe(&mut screen, engine, location, package);
+        describe(&mut screen, engine, scope, package);
     }
     output::aside(&screen.0);
     if answer == Answer::Preview {
@@ -69,7 +79,7 @@ pub fn settle(
     Err(Refusal::without_file(cause, Remedy::Agree).into())
 }
 
-fn describe(screen: &mut Screen, engine: &Engine, location: Location, package: &Package) {
+fn describe(screen: &mut Screen, engine: &Engine, scope: Scope, package: &Package) {
     let (name, Some(new)) = (package.id.name(), &package.pin) else { return };
     let source = |pin: &Pin| one_line(pin.git.as_deref().unwrap_or("a folder of the project"));
     screen.gap();
@@ -86,7 +96,7 @@ fn describe(screen: &mut Screen, engine: &Engine, location: Location, package: &
         screen
             .line(PLAIN, &format!("  Its source changes from {} to {}.", source(old), source(new)));
     }
-    let Some(earlier) = engine.earlier_version(location, package.id) else {
+    let Some(earlier) = engine.earlier_version(scope, package.id) else {
         screen.line(PLAIN, &format!("  {from} cannot be read, so this is all that {to} may do."));
         return package.allowed.iter().for_each(|allowed| line(screen, "Allowed", allowed));
     };

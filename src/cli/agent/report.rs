@@ -12,6 +12,7 @@ use crate::engine::{
 use crate::fragment::{Location, SurfaceKind};
 use crate::package::{PackageId, lock, manifest};
 use crate::refusal::Refusal;
+use crate::scope::Scope;
 use crate::targets::AgentTarget;
 
 pub struct Report<'a> {
@@ -96,7 +97,7 @@ impl<'a> Report<'a> {
 pub struct HostReport<'a> {
     pub engine: &'a Engine<'a>,
     pub target: &'static dyn AgentTarget,
-    pub location: Location,
+    pub scope: Scope,
     pub detection: Option<String>,
     /// `None` for a command that only reads.
     pub request: Option<&'a Request>,
@@ -118,10 +119,10 @@ impl<'a> HostReport<'a> {
         outcomes: Vec<Outcome>,
         request: Option<&'a Request>,
     ) -> Vec<Self> {
-        let report = |Outcome { selected: (target, location), status, done }| Self {
+        let report = |Outcome { selected: (target, scope), status, done }| Self {
             engine,
             target,
-            location,
+            scope,
             detection: detection(engine, target),
             request,
             refusal: done.as_ref().err().or(status.as_ref().err()).cloned(),
@@ -169,11 +170,11 @@ impl<'a> HostReport<'a> {
     }
 
     pub fn title(&self) -> String {
-        format!("{} ({})", self.target.name(), self.location.name())
+        format!("{} ({})", self.target.name(), self.scope.name())
     }
 
     pub fn display(&self, path: &Path) -> String {
-        let site = self.engine.site(self.location);
+        let site = self.engine.site(self.scope);
         site.map_or_else(|_| path.display().to_string(), |site| site.display(path))
     }
 
@@ -184,7 +185,7 @@ impl<'a> HostReport<'a> {
             hosts: Vec::from_iter(is_one_host.then(|| self.target.id())),
             skip: self.request.map(|request| request.skip.clone()).unwrap_or_default(),
             is_repeated: self.request.is_some(),
-            ..CommandLine::new(verb, self.location)
+            ..CommandLine::new(verb, self.scope.location)
         }
     }
 

@@ -32,7 +32,8 @@ pub fn select(engine: &Engine, choices: &[Choice], locations: &[Location]) -> Ve
         })
     };
     let chosen = REGISTRY.iter().copied().filter(is_chosen);
-    chosen.flat_map(|target| locations.iter().map(move |location| (target, *location))).collect()
+    let scopes: Vec<_> = locations.iter().flat_map(|location| engine.covered(*location)).collect();
+    chosen.flat_map(|target| scopes.iter().map(move |scope| (target, *scope))).collect()
 }
 
 /// The named location, else each that exists here.

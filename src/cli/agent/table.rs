@@ -32,7 +32,7 @@ pub fn status(reports: &[HostReport], named: bool, detail: Detail) -> Screen {
     let is_nowhere =
         |report: &HostReport| same_host(report).all(|other| other.state() == State::Absent);
     let is_first = |report: &HostReport| {
-        same_host(report).next().is_some_and(|first| first.location == report.location)
+        same_host(report).next().is_some_and(|first| first.scope == report.scope)
     };
     let (mut rows, rest): (Vec<_>, Vec<_>) =
         reports.iter().filter(|report| report.status.is_some()).partition(|report| {
@@ -135,9 +135,10 @@ fn parts(report: &HostReport, detail: Detail) -> Vec<String> {
 
 fn row(screen: &mut Screen, report: &HostReport) {
     let Some(status) = &report.status else { return };
+    let place = report.scope.name();
     let lead = [
         (PLAIN, report.target.id()),
-        (PLAIN, report.location.name()),
+        (PLAIN, &*place),
         (colour(status.state), status.state.name()),
     ];
     let cells = SurfaceKind::OWN.map(|kind| cell(status, kind, status.surfaces.get(kind)));

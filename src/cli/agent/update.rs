@@ -21,15 +21,18 @@ pub fn run(engine: &Engine, args: &UpdateArgs) -> Result<ExitCode> {
     };
     engine.mends_lock.set(options.force);
     let code = edited::sync(engine, "update", &options, edit(engine, args))?;
-    let setup = engine.setup(options.location());
-    let mut packages = setup.as_ref().iter().flatten().flat_map(|setup| &setup.packages);
+    let setups = engine.setups();
+    let mut packages =
+        setups.iter().flat_map(|(_, it)| it.iter().flatten()).flat_map(|it| &it.packages);
     Ok(if args.check && packages.any(Package::has_moved) { ExitCode::FAILURE } else { code })
 }
 
 fn edit<'e>(engine: &'e Engine<'e>, args: &UpdateArgs) -> std::result::Result<Edit<'e>, Stop> {
     let location = args.options.location();
     let draft = ManifestDraft::open_existing(engine, location)?;
-    let pinned = engine.lock(location)?.pins.into_iter().map(|pin| pin.package);
+    let locks: Result<Vec<_>, _> =
+        engine.covered(location).into_iter().map(|it| engine.lock(it)).collect();
+    let pinned = locks?.into_iter().flat_map(|lock| lock.pins).map(|pin| pin.package);
     let known: Vec<_> = draft
         .parsed()?
         .dependencies

@@ -37,7 +37,13 @@ pub fn write(
     let command = CommandLine::new(verb(action), common.location);
     let form = Form { shows_diff: args.dry_run, ..common.form() };
     engine.mends_lock.set(action == Action::Refresh && args.force);
+    engine.covers_personal.set(action == Action::Refresh);
     let selection = match choose(engine, &request, common) {
+        // A folder gets lwc by its manifest, and only where a host would miss the root's.
+        Ok(selection) if action == Action::Install => {
+            let is_named = |(_, scope): &Selected| *scope == engine.scope(scope.location);
+            selection.into_iter().filter(is_named).collect()
+        }
         Ok(selection) => selection,
         Err(cause) => return stop(engine, command, form, cause),
     };
@@ -45,8 +51,12 @@ pub fn write(
         return print::report(&configs(engine, command, &selection, &request), form);
     }
     let outcomes = engine.run(&selection, &request)?;
+    if action == Action::Uninstall && common.location == Some(Location::Managed) && !request.dry_run
+    {
+        engine.remove_machines_state();
+    }
     let is_leaving = action == Action::Uninstall
-        && common.location != Some(Location::Local)
+        && common.location.is_none_or(|location| location == Location::Global)
         && common.choices().contains(&Choice::All);
     let further_steps =
         if is_leaving { steps_to_leave(engine, &request, common.yes)? } else { Vec::new() };
@@ -79,15 +89,21 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
         force: args.force,
         dry_run,
         is_check: args.check || args.locked,
+        command: args.command.clone(),
         ..Request::new(Action::Sync)
     };
     let command = CommandLine::new("sync", location);
+    if args.command.is_some() && location != Location::Managed {
+        let cause = Stop::Usage("`sync` takes `--command` only with `--location managed`".into());
+        return stop(engine, command, args.form(), cause);
+    }
     *engine.supplier.fetching.borrow_mut() = match (args.locked, args.check) {
         (true, _) => Fetching::Pinned,
         (false, true) => Fetching::LockOnly,
         (false, false) => Fetching::Anew(BTreeSet::new()),
     };
     engine.mends_lock.set(args.force && !args.check);
+    engine.covers_personal.set(!request.is_check);
     // With `--locked`, consent that the lock lacks would change the lock, which fails anyway.
     let answer = match args {
         SyncArgs { dry_run: true, .. } | SyncArgs { locked: true, .. } => Answer::Preview,
@@ -97,6 +113,7 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
     if let Err(cause) = question::settle(engine, location, &Agreed::new(), answer) {
         return stop(engine, command, args.form(), cause);
     }
+    engine.warn_of_unlisted(location);
     let selection = select(engine, &[Choice::All], &[location]);
     let outcomes = if args.locked {
         engine.run_locked(&selection, &request)?
@@ -128,7 +145,7 @@ fn choose(
     request: &Request,
     args: &CommonArgs,
 ) -> std::result::Result<Vec<Selected>, Stop> {
-    if request.command.is_some() && args.location == Some(Location::Local) {
+    if request.command.is_some() && args.location.is_some_and(Location::is_project) {
         return Err(Stop::Usage(
             "`--command` is for a global install: a project's files are committed, and the path is this machine's".into(),
         ));
@@ -166,6 +183,10 @@ fn installed_at(engine: &Engine, location: &[Location]) -> Vec<Selected> {
 }
 
 fn warn_of_missing_program(engine: &Engine, reports: &[HostReport], request: &Request) {
+    // A machine's program has been checked, or lies on another machine.
+    if engine.environment.managed_root.is_some() {
+        return;
+    }
     let starts_it = |status: &Status| {
         status.command.is_none()
             && status.fragments.iter().any(|(placed, _)| !status.skipped.contains(&placed.surface))

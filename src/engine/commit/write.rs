@@ -10,7 +10,7 @@ use super::disk::{Access, DiskCall};
 use super::writer::{Writer, current_bytes, missing_folders, parent};
 use crate::engine::plan::{Bytes, Change, Plan};
 use crate::package::WHOLE_COPIES;
-use crate::receipt::{Intent, Journal, Receipts, StoredPath, encode};
+use crate::receipt::{Intent, Journal, Receipts, StoredPath};
 use crate::refusal::{Refusal, Result};
 use crate::sha256::Sha256;
 
@@ -150,10 +150,13 @@ impl Writer<'_> {
             }
         }
         let staged = self.staged_receipts();
-        self.create_private(
-            &staged,
-            &encode(receipts).map_err(|error| Refusal::io(&staged, &error))?,
-        )?;
+        let bytes = self.store.encode(receipts).map_err(|error| Refusal::io(&staged, &error))?;
+        if self.store.machine.is_some() {
+            self.remove(&staged)?;
+            self.perform(DiskCall::CreateFile(&staged, &bytes, Access::Default), &staged)?;
+        } else {
+            self.create_private(&staged, &bytes)?;
+        }
         self.sync(written.into_iter().chain([staged, self.store.folder.clone()]))
     }
 }

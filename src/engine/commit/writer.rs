@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::disk::{Access, Disk, DiskCall};
-use crate::receipt::{FORMAT_VERSION, LoadError, StateFile, Store, encode};
+use crate::receipt::{FORMAT_VERSION, LoadError, StateFile, Store};
 use crate::refusal::{Refusal, Result};
 use crate::{platform, regular_file};
 
@@ -23,7 +23,7 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn lock(disk: &'a dyn Disk, store: &'a Store) -> Result<Self> {
         for folder in missing_folders(&store.lock()) {
-            let step = if folder == store.folder {
+            let step = if folder == store.folder && store.machine.is_none() {
                 DiskCall::CreatePrivateFolder
             } else {
                 DiskCall::CreateFolder
@@ -96,7 +96,10 @@ impl<'a> Writer<'a> {
     /// Replaces the journal or the receipts in one step.
     pub fn save(&self, path: &Path, content: &impl serde::Serialize) -> Result<()> {
         let staged = path.with_extension("tmp");
-        self.create_private(&staged, &encode(content).map_err(|error| Refusal::io(path, &error))?)?;
+        self.create_private(
+            &staged,
+            &self.store.encode(content).map_err(|error| Refusal::io(path, &error))?,
+        )?;
         self.sync([staged.clone()])?;
         self.perform(DiskCall::Rename { from: &staged, to: path }, path)?;
         self.sync([self.store.folder.clone()])

@@ -9,7 +9,7 @@ use super::Importer;
 use super::documents::name_of;
 use crate::edit::{Draft, assumed_containers};
 use crate::engine::plan::ResolvedHost;
-use crate::fragment::{Format, Location};
+use crate::fragment::Format;
 use crate::package::load;
 use crate::targets::{SHARED_FOLDERS, is_instruction_file};
 
@@ -20,7 +20,7 @@ pub fn is_personal(file: &Path) -> bool {
 impl Importer<'_> {
     pub(super) fn name_leftovers(&mut self, hosts: &[&ResolvedHost]) {
         // A home folder's are full of the hosts' own state, which nobody expects in a manifest.
-        if self.site.location == Location::Local {
+        if self.site.is_project() {
             self.name_settings(hosts);
             self.name_other_files(hosts);
             for host in hosts {

@@ -20,7 +20,6 @@ use crate::fragment::{Format::Toml, Fragment, Keys, Location, SurfaceKind};
 use crate::inventory::{Window, places};
 use crate::package::hook::Hook;
 use crate::package::load::{self, Loader};
-use crate::package::manifest;
 use crate::package::{Content, Kind, PackageId};
 use crate::policy::Level;
 use crate::refusal::{Refusal, Result};
@@ -67,7 +66,7 @@ impl Engine<'_> {
                 self,
                 &surveyed,
                 &survey,
-                self.loader(location, &root),
+                self.loader(self.scope(location), &root),
                 takes_private,
             );
             importer.gather(named);
@@ -124,7 +123,7 @@ impl<'a> Importer<'a> {
         takes_private: bool,
     ) -> Self {
         let site = Site { files: plan, ..survey.site };
-        let imported = Imported { manifest: site.root.join(manifest::PATH), ..Imported::default() };
+        let imported = Imported { manifest: site.manifest(), ..Imported::default() };
         Self {
             plan,
             survey,

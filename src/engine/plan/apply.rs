@@ -14,7 +14,7 @@ use super::table::{Backup, brings_back_a_secret};
 use super::tracked::{Editor, Effect};
 use crate::edit::{Held, Likeness};
 use crate::engine::request::{Action, Note, Request, Thing, Verb};
-use crate::fragment::{Fragment, Location, SurfaceKind};
+use crate::fragment::{Fragment, SurfaceKind};
 use crate::meaning::{Fit, Record};
 use crate::package::Kind;
 use crate::receipt::{Claim, InstallId, Original, Provenance, Store};
@@ -354,7 +354,7 @@ impl Applier<'_> {
         else {
             return Ok(());
         };
-        if (is_known_secret && location == Location::Local)
+        if (is_known_secret && location.is_project())
             || brings_back_a_secret(location, placed.fragment(), original)
         {
             *original = Original::Unknown;

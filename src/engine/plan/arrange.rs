@@ -61,7 +61,18 @@ impl Arranger<'_> {
             .placed
             .extend(hosts.iter().flat_map(|it| it.declared(planner.plan, surface, package.id)));
         let mut merged = Vec::new();
+        let mut merged_hosts = hosts.to_vec();
         for part in package.parts_on(surface) {
+            // What a team commits may not depend on one machine.
+            let has_it = |host: &&ResolvedHost| {
+                !planner.site.is_committed()
+                    && planner.plan.machines_parts.has(host.target.id(), package.id, part)
+            };
+            let (served, hosts): (Vec<_>, Vec<_>) = hosts.iter().copied().partition(has_it);
+            layout
+                .at_source
+                .extend(served.iter().map(|host| (host.target.id(), part.id_in(package.id))));
+            let hosts = &hosts[..];
             match (part.kind.shape, &part.content) {
                 (Shape::Keyed, _) => {
                     keyed::lay_out(planner, layout, all_hosts, hosts, package.id, part)
@@ -73,13 +84,16 @@ impl Arranger<'_> {
                     pointers.extend(pointed.map(|(file, hosts)| translator.pointer(&file, hosts)));
                 }
                 (Shape::Named, _) => planner.add_read(layout, chooser, hosts, package.id, &[part]),
-                (Shape::Merged, _) => merged.push(part),
+                (Shape::Merged, _) => {
+                    merged.push(part);
+                    merged_hosts = hosts.into();
+                }
             }
         }
         let waiting: Vec<_> = pointers.extract_if(.., |it| it.kind.surface == surface).collect();
         merged.extend(&waiting);
         let first_merged = layout.placed.len();
-        planner.add_read(layout, chooser, hosts, package.id, &merged);
+        planner.add_read(layout, chooser, &merged_hosts, package.id, &merged);
         // Written anew, the text would lose the part that cannot be read.
         if package.has_unread(surface, None) {
             let texts = layout.placed.split_off(first_merged).into_iter();

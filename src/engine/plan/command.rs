@@ -12,6 +12,7 @@ use super::guess;
 use super::hosts::ResolvedHost;
 use super::ignored_copies;
 use super::made_from;
+use super::personal;
 use super::planner::Tie;
 use super::release::release_all;
 use super::shared_view::Reach;
@@ -19,8 +20,8 @@ use super::survey::Survey;
 use super::to_lock;
 use super::tracked::{Editor, Effect};
 use crate::engine::request::{Action, Note, Request};
-use crate::package::load::Setup;
-use crate::package::{PackageId, manifest};
+use crate::package::PackageId;
+use crate::package::load::{Setup, refuse_if_open_to_users};
 use crate::receipt::Store;
 use crate::refusal::{Refusal, Result};
 use crate::sha256::Digest;
@@ -83,7 +84,7 @@ fn hosts_to_sync(survey: &Survey, mut selected: Vec<HostId>) -> Result<Vec<HostI
         } else {
             "Start one with `lwc agent add SOURCE`, or from what your hosts have with `lwc agent import`"
         };
-        let file = Some(survey.site.root.join(manifest::PATH));
+        let file = Some(survey.site.manifest());
         return Err(Refusal { path: file, ..Refusal::settled_by("there is no manifest", fix) });
     };
     if let Some(failure) = &setup.failure {
@@ -92,7 +93,7 @@ fn hosts_to_sync(survey: &Survey, mut selected: Vec<HostId>) -> Result<Vec<HostI
     let has_something = |id: &str| {
         survey.owners.iter().any(|owner| owner.target == id && survey.host_of(owner).is_some())
     };
-    selected.retain(|id| setup.manifest.lists(id) || has_something(id));
+    selected.retain(|id| setup.concerns(id) || has_something(id));
     Ok(selected)
 }
 
@@ -229,6 +230,14 @@ impl Command<'_, '_> {
         }
         let warnings = ignored_copies::write(&mut editor, &self.survey, self.request);
         self.survey.warnings.extend(warnings.map_err(Halt::of_host(cause))?);
-        to_lock::write(&mut editor, &self.survey, self.request).map_err(Halt::of_host(cause))
+        to_lock::write(&mut editor, &self.survey, self.request).map_err(Halt::of_host(cause))?;
+        if self.survey.site.environment.is_for_the_machine() && !self.request.dry_run {
+            let mut files = editor.plan.receipts.files.keys();
+            files.try_for_each(|file| refuse_if_open_to_users(file))?;
+        }
+        if self.survey.site.is_personal() {
+            personal::finish(&mut editor, &self.survey, self.request)?;
+        }
+        Ok(())
     }
 }

@@ -10,7 +10,7 @@ use super::layout::{Layout, Members};
 use super::placed::Purpose;
 use super::planner::Planner;
 use super::readings::{Chooser, Route};
-use crate::fragment::{Location, SurfaceKind};
+use crate::fragment::SurfaceKind;
 use crate::git::Mode;
 use crate::package::document::Document;
 use crate::package::kinds::Shape;
@@ -85,7 +85,7 @@ impl Planner<'_> {
         };
         let folder = source.holder(package, &part.name);
         package != PackageId::LWC
-            && self.site.location == Location::Local
+            && self.site.is_project()
             && folder.is_file()
             && git.mode(&folder) == Some(Mode::File)
     }
@@ -102,10 +102,7 @@ impl Planner<'_> {
         if is_a_teams || readers.all(|route| route.host.target.id() == HOST_THAT_FILLS_IN_FOLDERS) {
             return Vec::new();
         }
-        let in_project = copy
-            .strip_prefix(self.site.root)
-            .ok()
-            .filter(|_| self.site.location == Location::Local);
+        let in_project = copy.strip_prefix(self.site.root).ok().filter(|_| self.site.is_project());
         vec![(SKILL_FOLDER, with_slashes(in_project.unwrap_or(copy))), (PROJECT_FOLDER, ".".into())]
     }
 

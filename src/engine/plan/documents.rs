@@ -12,7 +12,7 @@ use super::planner::Planner;
 use super::readings::{Chooser, Route};
 use super::shared_view::SharedView;
 use crate::edit::Likeness;
-use crate::fragment::{Fragment, Location};
+use crate::fragment::Fragment;
 use crate::package::document::Document;
 use crate::package::{Content, Package, PackageId, Part, flat_name, kinds, load};
 use crate::targets::{Files, Form, Inexpressible, Placement, Read, Source, Usage, Written};
@@ -231,10 +231,9 @@ impl<'t> Translator<'t> {
         let globs = self.common.iter().flat_map(|rule| rule.list("paths").unwrap_or_default());
         let globs: Vec<_> = globs.map(|glob| format!("`{glob}`")).collect();
         let real_root = self.planner.plan.links.real_path(site.root).unwrap_or(site.root.into());
-        let path = match (file.strip_prefix(real_root), site.location) {
-            (Ok(inside), Location::Local) => crate::text::with_slashes(inside),
-            (Ok(inside), Location::Global) => format!("~/{}", crate::text::with_slashes(inside)),
-            (Err(_), _) => file.display().to_string(),
+        let path = match file.strip_prefix(real_root) {
+            Ok(inside) => site.root_in_text() + &crate::text::with_slashes(inside),
+            Err(_) => file.display().to_string(),
         };
         let line = format!("Before you work on {}, read `{path}`.\n", globs.join(" or "));
         let part = Part::new(&kinds::INSTRUCTIONS, &self.part.name, Content::Text(line));

@@ -69,10 +69,19 @@ impl Assigner<'_> {
         if skip.is_some() && (is_unavailable || self.survey.is_newer(self.plan, &id)) {
             return;
         }
+        // A machine's hosts always get a full path, and the same one.
+        let site = &self.survey.site;
+        let machines = site.is_managed().then(|| {
+            self.plan.receipts.command_at(site.scope).unwrap_or(site.lwc.command).to_string()
+        });
         let earlier = self.plan.receipts.take_install(&id);
         if let Some(skip) = skip {
-            let command =
-                self.request.command.clone().or(earlier.and_then(|install| install.command));
+            let command = self
+                .request
+                .command
+                .clone()
+                .or(machines)
+                .or(earlier.and_then(|install| install.command));
             let command = command.filter(|command| command != PROGRAM);
             self.plan.receipts.record(Install {
                 command,

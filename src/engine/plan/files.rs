@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::links::{Links, Occupant, refuse_link_as_text};
+use super::machines_parts::MachinesParts;
 use crate::edit::{Draft, EditError, Found, Held, MAX_FILE_BYTES, assumed_containers};
 use crate::fragment::{Format, Fragment};
 use crate::git::Repository;
@@ -31,6 +32,7 @@ pub struct Plan {
     /// The project's, and the project's root.
     pub repository: Option<Rc<Repository>>,
     pub project: Option<PathBuf>,
+    pub machines_parts: Rc<MachinesParts>,
     /// By real path. Each is read and parsed when it is first asked about.
     files: RefCell<FxHashMap<OsString, OpenFile>>,
     edit_count: usize,
@@ -125,10 +127,12 @@ impl Plan {
         git.ignores(file, file.is_dir()) && !git.ignores(&project.join(lock::PATH), false)
     }
 
+    pub fn is_in_project(&self, file: &Path) -> bool {
+        self.project.as_ref().is_some_and(|root| file.starts_with(root))
+    }
+
     fn repository_of(&self, file: &Path) -> Option<&Repository> {
-        self.repository
-            .as_deref()
-            .filter(|_| self.project.as_ref().is_some_and(|root| file.starts_with(root)))
+        self.repository.as_deref().filter(|_| self.is_in_project(file))
     }
 
     pub fn is_edited(&self, file: &Path) -> bool {

@@ -46,7 +46,7 @@ impl ProjectLock {
         mends_damage: bool,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
-        let file = plan.links.real_path_within(&site.root.join(lock::PATH), site.root)?;
+        let file = plan.links.real_path_within(&site.lock(), site.root)?;
         let content = read_lock(plan, &file, mends_damage)?;
         let had_lock = plan.receipts.files.contains_key(file.as_path());
         let mut unknown_places = Vec::new();

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::files::Plan;
+use super::personal;
 use super::placed::{HostSet, PlacedFragment, Purpose};
 use super::shared_view::SharedView;
 use crate::fragment::{Format, Fragment, Location, SurfaceKind};
@@ -15,6 +16,7 @@ use crate::package::builtin::Builtin;
 use crate::package::{Content, PackageId, Part};
 use crate::receipt::InstallId;
 use crate::refusal::Result;
+use crate::scope::Scope;
 use crate::targets::{AgentTarget, Files, Form, Placement, REGISTRY, Site, Source, Surfaces};
 
 pub struct ResolvedHost {
@@ -24,34 +26,45 @@ pub struct ResolvedHost {
     pub surfaces: Rc<Surfaces>,
     /// The install of lwc's own package in this host, whether or not there is one.
     pub own: InstallId,
+    scope: Scope,
 }
 
 impl ResolvedHost {
     pub fn all(plan: &Plan, site: &Site) -> Rc<[Self]> {
         let site = Site { files: &SharedView(plan), ..*site };
-        (0..REGISTRY.len()).map(|position| Self::new(position, plan, &site)).collect()
+        let mut hosts: Vec<_> =
+            (0..REGISTRY.len()).map(|position| Self::new(position, plan, &site)).collect();
+        if site.is_personal() {
+            personal::keep_free_places(plan, &mut hosts, site.root);
+        }
+        hosts.into()
     }
 
     fn new(position: usize, plan: &Plan, site: &Site) -> Self {
         let (target, location) = (REGISTRY[position], site.location);
-        let root =
-            if location == Location::Global { target.config_dir(site) } else { site.root.into() };
+        let root = match location {
+            Location::Global => target.config_dir(site),
+            Location::Local | Location::Personal | Location::Managed => site.root.into(),
+        };
         let own = InstallId {
             location,
             target: target.id(),
             package: PackageId::LWC,
             root: interned::path(&root),
         };
-        let given = plan.receipts.install(&own).and_then(|install| install.command.as_deref());
+        let given = match site.is_managed() {
+            true => plan.receipts.command_at(site.scope),
+            false => plan.receipts.install(&own).and_then(|install| install.command.as_deref()),
+        };
         let lwc = Builtin { command: given.unwrap_or(site.lwc.command), ..site.lwc };
-        let site = Site { lwc, sees_project_only: location == Location::Local, ..*site };
+        let site = Site { lwc, sees_project_only: site.is_committed(), ..*site };
         let surfaces = target.surfaces(&site).with_stand_ins(&site);
-        Self { target, position, surfaces: Rc::new(surfaces), own }
+        Self { target, position, surfaces: Rc::new(surfaces), own, scope: site.scope }
     }
 
     /// What the adapter declares where there is no file at all: places that it used, or may again.
     pub fn on_an_empty_site(&self, plan: &Plan, site: &Site) -> Self {
-        let files = if site.location == Location::Local { &NoFiles } else { plan as &dyn Files };
+        let files = if site.is_committed() { &NoFiles } else { plan as &dyn Files };
         Self::new(self.position, plan, &Site { files, ..*site })
     }
 
@@ -60,10 +73,7 @@ impl ResolvedHost {
     }
 
     pub fn resolve(&self, plan: &Plan, path: &Path) -> Result<PathBuf> {
-        match self.own.location {
-            Location::Global => plan.links.real_path(path),
-            Location::Local => plan.links.real_path_within(path, self.own.root),
-        }
+        plan.links.real_path_in(self.scope, path)
     }
 
     pub fn place(
@@ -125,7 +135,9 @@ impl ResolvedHost {
         let placements = self.surfaces.get(kind).placements.iter();
         let place =
             |it: &Placement| self.place(plan, kind, &Purpose::of(package).into(), it.clone());
-        placements.filter(|_| package == self.own.package).map(place).collect()
+        let own = placements.filter(|_| package == self.own.package).map(place);
+        let supports = self.surfaces.get(kind).from_the_root.iter();
+        own.chain(supports.map(|it| self.support(plan, kind, package, it))).collect()
     }
 
     /// One named part, or several that are merged, as `source` takes them.

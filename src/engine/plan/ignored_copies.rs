@@ -24,7 +24,7 @@ use crate::text::some_of;
 /// Only a sync adds a rule. Returns warnings about copies that the user must deal with.
 pub fn write(editor: &mut Editor, survey: &Survey, request: &Request) -> Result<Vec<String>> {
     let (root, mut warnings) = (survey.site.root, Vec::new());
-    if survey.site.location == Location::Global {
+    if !survey.site.is_committed() {
         return Ok(warnings);
     }
     let setup = survey.setup().filter(|setup| setup.manifest.ignores_copies);

@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use crate::refusal::{Refusal, Remedy, Result};
+use crate::scope::Scope;
 
 const MAX_LINKS: usize = 40;
 
@@ -60,6 +61,20 @@ impl Links {
 
     pub fn is_executable(&self, path: &Path) -> bool {
         self.occupant(path) == Ok(Occupant::File { executable: true })
+    }
+
+    /// For a file that lwc may write in this scope.
+    pub fn real_path_in(&self, scope: Scope, path: &Path) -> Result<PathBuf> {
+        // A host may keep one person's parts for a project in a file of its own, in the home folder.
+        let is_a_hosts_own = scope.is_personal() && !path.starts_with(scope.root);
+        if scope.is_managed() {
+            // A link below `--destdir` must not lead a write to this machine's own files.
+            self.real_path_within(path, scope.top)
+        } else if scope.is_project() && !is_a_hosts_own {
+            self.real_path_within(path, scope.root)
+        } else {
+            self.real_path(path)
+        }
     }
 
     /// A repository is untrusted input: nothing in it may lead a write out of it, or into git's files.

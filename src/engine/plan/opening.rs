@@ -9,8 +9,7 @@ use super::files::Plan;
 use super::from_lock::ProjectLock;
 use super::hosts::ResolvedHost;
 use super::survey::Survey;
-use super::{guess, migrate};
-use crate::fragment::Location;
+use super::{guess, migrate, personal};
 use crate::package::load::Setup;
 use crate::receipt::InstallId;
 use crate::refusal::Result;
@@ -22,10 +21,13 @@ pub fn take_survey<'a>(
     setup: Rc<Result<Option<Setup>>>,
     mends_lock: bool,
 ) -> Result<Survey<'a>> {
+    if site.is_project() {
+        personal::give_up_tracked_files(plan, site.root);
+    }
     let mut hosts = ResolvedHost::all(plan, &site);
     plan.follow_links(&site, |plan, path| hosts[0].resolve(plan, path));
     let (mut lock, mut warnings) = (None, Vec::new());
-    if site.location == Location::Local {
+    if site.is_committed() {
         let known = plan.receipts.files.len();
         lock = Some(Rc::new(ProjectLock::open(plan, &site, &hosts, mends_lock, &mut warnings)?));
         // Adapters ask which settings are lwc's, and a clone has only now learnt that.
@@ -44,7 +46,10 @@ pub fn take_survey<'a>(
         owed: Rc::default(),
         warnings,
     };
-    guess::from_files(plan, &survey);
+    // lwc's own files in a project are the team's unless a receipt says otherwise.
+    if !site.is_personal() {
+        guess::from_files(plan, &survey);
+    }
     survey.owners = Rc::new(owners_at(plan, &site));
     migrate::lock(plan, &mut survey);
     Ok(survey)

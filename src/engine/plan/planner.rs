@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::files::Plan;
 use super::shared_view::{Reach, SharedView};
-use crate::fragment::Location;
 use crate::targets::{Site, without_blocks};
 
 /// What decides between two layouts that are equally good.
@@ -28,7 +27,7 @@ pub struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(plan: &'a Plan, site: &'a Site<'a>) -> Self {
-        let prefers_common = site.location == Location::Local;
+        let prefers_common = site.is_project();
         Self { plan, site, reach: Reach::BuiltIn, tie: Tie::AsIfFresh, prefers_common }
     }
 

@@ -8,11 +8,12 @@ use super::hosts::ResolvedHost;
 use super::pick::{FileFacts, Reader, Way, pick};
 use super::planner::{Planner, Tie};
 use super::shared_view::{Reach, SharedView, is_users_file};
-use crate::fragment::{Location, SurfaceKind};
+use crate::fragment::SurfaceKind;
 use crate::package::kinds::Shape;
 use crate::package::load::governed_folder;
 use crate::package::resemblance::are_nearly_equal;
 use crate::package::{Content, PackageId, Part};
+use crate::receipt::{Claim, InstallId};
 use crate::targets::{Form, Placement, Reading, Site, Source, Usage, imports};
 
 /// The places that are a convention among hosts, and no one host's.
@@ -165,8 +166,22 @@ struct Candidates<'c> {
 
 impl Candidates<'_> {
     fn reader(&mut self, host: &ResolvedHost, reading: &Reading) -> Reader {
-        let ways = reading.sources.iter().map(|source| self.way(host, reading, source));
-        Reader { ways: ways.collect(), keeps_one: reading.keeps_one }
+        let mut ways: Vec<_> =
+            reading.sources.iter().map(|source| self.way(host, reading, source)).collect();
+        // Other hosts find the root's part by themselves. In a file that they read too, a folder's
+        // copy would give it to them twice, so it goes into the host's first choice.
+        let is_roots = self.package.is_roots() || self.package == PackageId::LWC;
+        if is_roots && self.planner.site.is_folder() {
+            let usual = ways.iter_mut().zip(&reading.sources).filter(|(way, source)| {
+                way.is_reliable && source.usage == Usage::Always && !self.is_hidden(way)
+            });
+            usual.skip(1).for_each(|(way, _)| way.is_reliable = false);
+        }
+        Reader { ways, keeps_one: reading.keeps_one }
+    }
+
+    fn is_hidden(&self, way: &Way) -> bool {
+        way.hidden_by.iter().any(|file| self.facts[*file].exists)
     }
 
     fn way(&mut self, host: &ResolvedHost, reading: &Reading, source: &Source) -> Way {
@@ -177,6 +192,8 @@ impl Candidates<'_> {
         let hiders = source.hidden_by.iter().map(|path| self.number(host, path));
         let hidden_by = hiders.filter(|hider| *hider != file).collect();
         let is_reliable = match source.usage {
+            // The team has put the part there, and so a host that one person adds needs no copy.
+            _ if self.planner.site.is_personal() && self.facts[file].has_text => true,
             Usage::Always => {
                 source.takes(self.package) && (is_its_home || (self.is_writable)(source))
             }
@@ -227,7 +244,7 @@ impl Candidates<'_> {
                     .origin
                     .as_deref()
                     .and_then(governed_folder)
-                    .filter(|_| site.location == Location::Local);
+                    .filter(|_| site.is_project());
                 folder.is_some_and(|folder| {
                     names.iter().map(|name| source.path.join(folder).join(name)).any(leads_there)
                 })
@@ -274,15 +291,26 @@ impl Candidates<'_> {
             .flat_map(|receipt| &receipt.claims);
         // What only this machine's receipts know of may not decide where a team's files go.
         let mut owners = claims
-            .filter(|claim| {
-                claim.locked.is_some() || self.planner.site.location == Location::Global
-            })
+            .filter(|claim| claim.locked.is_some() || !self.planner.site.is_committed())
             .flat_map(|claim| &claim.owners);
+        let is_teams_copy = |claim: &Claim| {
+            let is_it =
+                |owner: &InstallId| owner.location.is_committed() && owner.package == self.package;
+            claim.surface == self.part.kind.surface && claim.owners.iter().any(is_it)
+        };
+        let receipt = plan
+            .receipts
+            .files
+            .get(main_file.as_path())
+            .filter(|_| self.planner.site.is_personal());
+        let has_teams_copy =
+            receipt.is_some_and(|receipt| receipt.claims.iter().any(is_teams_copy));
         let is_users = is_merged && is_users_file(plan, real, reach);
         FileFacts {
-            exists: is_taken || is_users,
+            exists: is_taken || is_users || has_teams_copy,
             is_common: self.common.as_deref() == Some(real),
-            has_text: self.part.source.as_deref() == Some(real)
+            has_text: has_teams_copy
+                || self.part.source.as_deref() == Some(real)
                 || (is_users && self.has_equal_text(real)),
             has_copy: is_taken
                 || (tie == Tie::KeepCurrent && owners.any(|owner| owner.package == self.package)),

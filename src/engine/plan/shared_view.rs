@@ -1,26 +1,31 @@
 //! A project as every clone has it. What a team commits may not depend on one person's files, so
 //! adapters and the layout do not see the files that git ignores.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::files::Plan;
-use crate::fragment::{Format, Fragment};
+use crate::fragment::{Format, Fragment, Location};
 use crate::package::PackageId;
 use crate::targets::{Files, without_blocks};
 
 pub struct SharedView<'p>(pub &'p Plan);
 
 impl SharedView<'_> {
-    /// lwc must see an ignored file that it writes itself.
+    /// lwc must see an ignored file that it writes for the team.
     fn is_personal(&self, path: &Path) -> bool {
         let Self(plan) = self;
-        let is_unknown = |real: &Path| !plan.receipts.files.contains_key(real);
-        plan.exists(path)
-            && plan.links.real_path(path).is_ok_and(|real| is_unknown(&real))
-            && plan.is_ignored(path)
+        let is_personal = |real: PathBuf| match plan.receipts.files.contains_key(real.as_path()) {
+            true => {
+                plan.receipts.is_claimed_at(&real, Location::Personal)
+                    && !plan.receipts.is_claimed_at(&real, Location::Local)
+                    && plan.is_in_project(&real)
+            }
+            false => plan.is_ignored(path),
+        };
+        plan.exists(path) && plan.links.real_path(path).is_ok_and(is_personal)
     }
 }
 

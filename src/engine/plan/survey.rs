@@ -193,7 +193,7 @@ impl<'a> Survey<'a> {
             Action::Refresh | Action::Sync => false,
         };
         let file = self.site.display(&setup.manifest.file);
-        let option = self.site.by_location(" --location global", "");
+        let option = self.site.location.sync_option();
         departs.then(|| {
             format!("This departs from {file}, so the next `lwc agent sync{option}` will undo it.")
         })

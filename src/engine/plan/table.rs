@@ -118,7 +118,7 @@ fn is_original(original: &Original, found: &Found) -> bool {
 pub fn brings_back_a_secret(location: Location, slot: &Fragment, original: &Original) -> bool {
     let Original::Value(value) = original else { return false };
     let entry = slot.with_value((**value).clone());
-    location == Location::Local && literal_secrets::blank(&entry) != entry
+    location.is_project() && literal_secrets::blank(&entry) != entry
 }
 
 pub fn foreign(found: &Found, fragment: &Fragment, file: &Path, sources: Vec<PathBuf>) -> Refusal {

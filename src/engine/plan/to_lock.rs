@@ -12,7 +12,7 @@ use super::tracked::Editor;
 use crate::engine::request::{Action, Note, Request};
 use crate::fragment::{CreatedContainer, Fragment, Location};
 use crate::meaning::Record;
-use crate::package::lock::{self, Earlier, Holding, Lock, LockedPart, Pin, Place};
+use crate::package::lock::{Earlier, Holding, Lock, LockedPart, Pin, Place};
 use crate::package::{Package, PackageId, folder_digest};
 use crate::receipt::{Claim, FileReceipt};
 use crate::refusal::Result;
@@ -76,7 +76,7 @@ pub fn write(editor: &mut Editor, survey: &Survey, request: &Request) -> Result<
 
 /// The user's own set-up is on one machine, whose receipts know the places. Its lock has the inputs.
 fn write_global(editor: &mut Editor, survey: &Survey, request: &Request) -> Result<()> {
-    let file = survey.hosts[0].resolve(editor.plan, &survey.site.root.join(lock::PATH))?;
+    let file = survey.hosts[0].resolve(editor.plan, &survey.site.lock())?;
     let before = editor.plan.bytes(&file)?;
     let has_pins = survey
         .setup()
@@ -165,7 +165,9 @@ fn add_inputs(lock: &mut Lock, survey: &Survey, earlier: &Lock, inputs: Inputs) 
         None => package.pin.clone(),
     };
     lock.pins = match synced {
-        Some(setup) => setup.packages.iter().filter_map(pin).collect(),
+        Some(setup) => {
+            setup.packages.iter().filter(|it| !it.is_inherited).filter_map(pin).collect()
+        }
         None => lasting_pins(lock, survey, earlier),
     };
     let are_read_anew = inputs != Inputs::AsLocked;

@@ -14,7 +14,9 @@ use crate::fragment::{Fragment, Location, SurfaceKind};
 use crate::git::Mode;
 use crate::package::PackageId;
 use crate::package::lock::Lock;
-use crate::policy::compiled;
+use crate::package::{Package, Part};
+use crate::scope::Scope;
+use crate::targets::SurfaceMode;
 use crate::targets::{AgentTarget, Files, Obstacle, Site, Source};
 
 /// What doctor reports under `settings`, and install too.
@@ -47,7 +49,9 @@ pub fn obstacles(target: &dyn AgentTarget, site: &Site, status: &Status) -> Vec<
             format!("Save {} as UTF-8 without BOM.", if is_copy { "its source" } else { "it" }),
         )
     };
-    marked.map(obstacle).chain(target.obstacles(site)).collect()
+    // Adapters look for obstacles in the settings of users and projects, which the machine's outrank.
+    let own = if site.is_managed() { Vec::new() } else { target.obstacles(site) };
+    marked.map(obstacle).chain(own).collect()
 }
 
 /// Whole sentences, for a command that has made these changes for the target.
@@ -67,6 +71,10 @@ pub fn advice(
     let mut advice: Vec<_> =
         blockers.map(|obstacle| format!("{}. {}", obstacle.cause, obstacle.fix)).collect();
     advice.extend(adviser.hidden_files());
+    let hooks = status.surfaces.get(SurfaceKind::Hooks).config_file();
+    if changes.iter().any(|change| hooks.is_some_and(|hooks| change.path.starts_with(hooks))) {
+        advice.extend(guards_lost_in_subfolders(target, site, status));
+    }
     advice.extend(
         view.comparison
             .layout
@@ -83,13 +91,40 @@ pub fn advice(
     let unplaced = status.parts.iter().filter(|part| {
         part.state == State::Absent
             && part.inexpressible.is_none()
-            && !status.surfaces.get(part.kind).is_written()
+            && (!status.surfaces.get(part.kind).is_written()
+                || status.surfaces.get(part.kind).mode == SurfaceMode::Unsupported)
     });
     let kinds: BTreeSet<_> = unplaced.map(|part| part.kind.name()).collect();
     advice.extend(kinds.into_iter().map(|kind| {
         format!("{} has no file for the manifest's `{kind}` at this location.", target.name())
     }));
     advice
+}
+
+pub fn has_guard(view: &View, host: &ResolvedHost) -> bool {
+    let Some(setup) = view.survey.setup() else { return false };
+    let id = host.target.id();
+    let gives_one = |package: &Package| {
+        let Some(skip) = setup.skip_for(id, package.id) else { return false };
+        let is_given = |part: &&Part| part.is_for(id) && !skip.contains(&part.kind.surface);
+        package.parts.iter().filter(is_given).any(|part| part.is_guard() || part.policy().is_some())
+    };
+    host.surfaces.get(SurfaceKind::Hooks).is_written() && setup.packages.iter().any(gives_one)
+}
+
+/// For a host that reads a project's hooks only in the folder where it starts.
+pub fn guards_lost_in_subfolders(
+    target: &dyn AgentTarget,
+    site: &Site,
+    status: &Status,
+) -> Option<String> {
+    let keeps_them = target.table().from_above.contains(&SurfaceKind::Hooks);
+    (site.is_project() && status.has_guard && !keeps_them).then(|| {
+        format!(
+            "{} runs the guards only if it starts in the project's root or in one of its `folders`.",
+            target.name()
+        )
+    })
 }
 
 /// A file that git ignores moves nothing of the team's, and so can hide it from one person's host.
@@ -198,7 +233,9 @@ impl Adviser<'_> {
 
     fn doubled_by_other_location(&self, engine: &Engine, status: &Status) -> Option<String> {
         let target = self.host.target;
-        let other = engine.site(self.site.by_location(Location::Local, Location::Global)).ok()?;
+        let other = engine
+            .site(if self.site.is_project() { Location::Global } else { Location::Local })
+            .ok()?;
         let mut installs = self
             .plan
             .receipts
@@ -209,7 +246,7 @@ impl Adviser<'_> {
             install.id.target == target.id() && install.id.package == PackageId::LWC
         });
         let in_lock = || {
-            (other.location == Location::Local)
+            (other.is_committed())
                 .then(|| Lock::peek(other.root).installs.remove(&(target.id(), PackageId::LWC)))?
         };
         let skipped = recorded.map(|install| install.skip.clone()).or_else(in_lock)?;
@@ -298,8 +335,8 @@ impl Adviser<'_> {
 
     fn first_policy(&self, changes: &[Change]) -> Option<String> {
         let is_new =
-            |change: &Change| change.before.is_none() && change.path.ends_with(compiled::PATH);
-        (self.site.location == Location::Local && changes.iter().any(is_new)).then(|| {
+            |change: &Change| change.before.is_none() && change.path == self.site.scope.policy();
+        (self.site.is_committed() && changes.iter().any(is_new)).then(|| {
             "Everyone must upgrade to lwc 0.3 before this policy is committed: with an older lwc, or \
              none, the guard blocks every call."
                 .into()
@@ -307,8 +344,7 @@ impl Adviser<'_> {
     }
 
     fn ignored_by_git(&self, changes: &[Change]) -> Option<String> {
-        let git =
-            self.plan.repository.as_ref().filter(|_| self.site.location == Location::Local)?;
+        let git = self.plan.repository.as_ref().filter(|_| self.site.is_committed())?;
         let written =
             changes.iter().filter(|change| change.after.is_some()).map(|change| &*change.path);
         let is_meant = self.view.survey.setup().is_some_and(|setup| setup.manifest.ignores_copies);
@@ -319,9 +355,13 @@ impl Adviser<'_> {
                 .in_file(file)
                 .any(|placed| !placed.is_lwcs_own() && placed.fragment().is_whole_file())
         };
-        let ignored = self.some_of(
-            written.filter(|file| !(is_meant && is_a_copy(file)) && git.ignores(file, false)),
-        )?;
+        // The rule for a personal file goes in the same command that gives the file to the team.
+        let may_be_lwcs_rule = Scope::new(Location::Personal, self.site.root).manifest().exists();
+        let is_ignored = |file: &Path| {
+            git.ignores(file, false) && (!may_be_lwcs_rule || git.has_shared_rule_against(file))
+        };
+        let ignored = self
+            .some_of(written.filter(|file| !(is_meant && is_a_copy(file)) && is_ignored(file)))?;
         Some(format!(
             "git ignores {ignored}, so a clone will not have it. Change the rule, or commit it with `git add --force`."
         ))
@@ -329,8 +369,7 @@ impl Adviser<'_> {
 
     /// Where the disk has no run bits, git adds a new file without one, and a teammate cannot run it.
     fn run_bits_unknown_to_git(&self, changes: &[Change]) -> Option<String> {
-        let git =
-            self.plan.repository.as_ref().filter(|_| self.site.location == Location::Local)?;
+        let git = self.plan.repository.as_ref().filter(|_| self.site.is_committed())?;
         let is_a_program = |placed: &PlacedFragment| matches!(placed.fragment(), Fragment::Copy(copy) if copy.executable);
         let programs = changes
             .iter()

@@ -10,7 +10,7 @@ mod state;
 mod unconfirmed;
 mod view;
 
-pub use advice::{advice, obstacles};
+pub use advice::{advice, guards_lost_in_subfolders, obstacles};
 pub use losses::{Extent, Loss, losses};
 pub use printout::Printout;
 pub use state::{PartStatus, State, Status};

@@ -9,7 +9,7 @@ use crate::edit::Likeness;
 use crate::engine::plan::{
     Comparison, PlacedFragment, Placing, Plan, Sighting, belongs_to_another,
 };
-use crate::fragment::{Location, PROGRAM, Skip, SurfaceKind};
+use crate::fragment::{PROGRAM, Skip, SurfaceKind};
 use crate::meaning::adapted_commands;
 use crate::receipt::Install;
 
@@ -143,7 +143,7 @@ fn is_newly_wanted(reporter: &Reporter, install: &Install, placed: &PlacedFragme
 impl OwnStatus {
     /// A path in a project's file is the repository's word, and is never taken.
     pub fn command(&self, plan: &Plan, install: Option<&Install>) -> Option<String> {
-        let install = install.filter(|install| install.id.location == Location::Global)?;
+        let install = install.filter(|install| !install.id.location.is_project())?;
         let edited = |(placed, _): &(PlacedFragment, State)| {
             let found = plan
                 .find(placed.file().ok()?, placed.fragment())

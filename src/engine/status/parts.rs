@@ -19,7 +19,9 @@ pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
         let Some(skip) = survey.setup().and_then(|setup| setup.skip_for(host, package.id)) else {
             continue;
         };
-        for part in &package.parts {
+        // Of the outer scope's parts, only those are reported that the host needs here.
+        let counts = |part: &&Part| !package.is_inherited || !skip.contains(&part.kind.surface);
+        for part in package.parts.iter().filter(counts) {
             let status = unplaced(reporter, package.id, part, skip.contains(&part.kind.surface));
             parts.add(PartStatus { parent: package.parent, ..status });
         }

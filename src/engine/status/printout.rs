@@ -1,6 +1,6 @@
 //! A target's fragments as text, for people who keep their files by other means.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::edit::Draft;
@@ -28,22 +28,25 @@ impl Engine<'_> {
         selection: &[Selected],
         request: &Request,
     ) -> Vec<Result<Vec<Printout>>> {
-        let Some((_, location)) = selection.first() else { return Vec::new() };
         let command = request.command.as_deref().unwrap_or(self.lwc.command);
         let engine = Engine::new(self.environment, Builtin { command, ..self.lwc });
         engine.setups.replace(self.setups.borrow().clone());
         // Another program may keep these files, so no receipt has a say.
         let mut plan = engine.new_plan(Default::default());
-        let survey = match engine.take_survey(&mut plan, *location) {
-            Ok(survey) => survey,
-            Err(refusal) => return selection.iter().map(|_| Err(refusal.clone())).collect(),
-        };
-        let is_manifests = request.action == Action::Sync && survey.setup().is_some();
-        let listed = is_manifests
-            .then(|| survey.lay_out(&plan, &survey.asked(), Reach::All, Tie::KeepCurrent));
-        let of = |(target, _): &Selected| {
+        let mut sites = BTreeMap::new();
+        for scope in BTreeSet::from_iter(selection.iter().map(|(_, scope)| *scope)) {
+            let survey = engine.take_survey(&mut plan, scope).map(|survey| {
+                let is_manifests = request.action == Action::Sync && survey.setup().is_some();
+                let listed = is_manifests
+                    .then(|| survey.lay_out(&plan, &survey.asked(), Reach::All, Tie::KeepCurrent));
+                (survey, listed)
+            });
+            sites.insert(scope, survey);
+        }
+        let of = |(target, scope): &Selected| {
+            let (survey, listed) = sites[scope].as_ref().map_err(Clone::clone)?;
             let host = survey.host(target.id());
-            match &listed {
+            match listed {
                 Some(layout) => print(&Vec::from_iter(layout.of(host).cloned()), &Skip::new()),
                 None => print(&survey.alone(&plan, host), &request.skip),
             }

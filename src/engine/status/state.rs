@@ -65,6 +65,8 @@ pub struct Status {
     /// The first cause of a conflict.
     pub conflict: Option<Refusal>,
     /// What the install does to the user's own settings on this machine.
+    /// Whether the manifest gives the host a guard.
+    pub has_guard: bool,
     pub warnings: Vec<String>,
     /// What hosts start in place of the bare `lwc`, by `--command` or by the user's edit.
     pub command: Option<String>,

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::view::View;
 use crate::edit::Held;
 use crate::engine::plan::{PlacedFragment, Placing, Plan, SharedView, Standing, part_path};
-use crate::fragment::{Fragment, Location, SurfaceKind};
+use crate::fragment::{Fragment, SurfaceKind};
 use crate::package::load::is_litter;
 use crate::package::{Package, Part};
 use crate::refusal::Refusal;
@@ -80,7 +80,7 @@ fn keys_beyond(held: &Value, ours: &Value) -> Vec<String> {
 
 /// A host loads what it finds in a Skill's folder, and a script what it finds beside itself.
 fn added_files(view: &View, plan: &Plan, folder: &Path) -> Option<Refusal> {
-    let git = plan.repository.as_deref().filter(|_| view.survey.site.location == Location::Local);
+    let git = plan.repository.as_deref().filter(|_| view.survey.site.is_committed());
     // What a Skill's scripts leave behind on this machine reaches no teammate.
     let is_of_this_machine = |path: &Path| {
         let is_ignored =
@@ -112,7 +112,7 @@ fn added_files(view: &View, plan: &Plan, folder: &Path) -> Option<Refusal> {
 /// A person may switch hooks off in a file of their own. Only what a clone would get counts here.
 fn guards_switched_off(view: &View, plan: &Plan) -> Vec<Refusal> {
     let mut faults = Vec::new();
-    if view.survey.site.location != Location::Local {
+    if !view.survey.site.is_committed() {
         return faults;
     }
     let shared = SharedView(plan);

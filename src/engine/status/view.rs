@@ -40,8 +40,8 @@ impl<'a> View<'a> {
         let install = plan.receipts.install(&host.own);
         let mut others = survey.package_ids().into_iter().map(|package| host.id(package));
         let has_team = others.any(|id| id != host.own && plan.receipts.install(&id).is_some());
-        let manifest = survey.setup().map(|setup| &setup.manifest);
-        let gives_lwc = manifest.is_some_and(|manifest| manifest.with_lwc);
+        let gives_lwc =
+            survey.setup().is_some_and(|it| it.skip_for(target.id(), host.own.package).is_some());
         let mut skipped = match install {
             Some(install) => install.skip.clone(),
             None if has_team && !gives_lwc => SurfaceKind::ALL.into(),
@@ -52,9 +52,7 @@ impl<'a> View<'a> {
         let mut reporter = Reporter { view: self, plan, host, conflict: None };
         let own = own::status(&mut reporter, install, &skipped);
         let parts = parts::statuses(&mut reporter, ignored);
-        let is_promised = install.is_none()
-            && gives_lwc
-            && manifest.is_some_and(|manifest| manifest.lists(target.id()));
+        let is_promised = install.is_none() && gives_lwc;
         let expects_own = install.is_some() || own.state != State::Absent || is_promised;
         let due = || parts.iter().filter(|part| part.is_due).map(|part| part.state);
         let mut state = State::of_all(due().chain(expects_own.then_some(own.state)));
@@ -70,7 +68,7 @@ impl<'a> View<'a> {
             conflict = Some(failure.clone());
         }
         let mut warnings = Vec::new();
-        if state != State::Absent {
+        if state != State::Absent && !survey.site.is_managed() {
             warnings = target.warnings(&Site { files: plan, ..survey.site });
             warnings.extend(advice::hidden_by_personal_file(self, plan, host));
         }
@@ -86,6 +84,7 @@ impl<'a> View<'a> {
             parts,
             is_managed: install.is_some() || has_team,
             conflict,
+            has_guard: advice::has_guard(self, host),
             warnings,
             other_profiles: other_profiles.into_iter().map(|id| id.root.into()).collect(),
         }

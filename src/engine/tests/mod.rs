@@ -13,6 +13,7 @@ use super::{Action, Engine, Outcome, Request, Selected, State};
 use crate::environment::{Environment, Os};
 use crate::fragment::{Location, Skip};
 use crate::package::builtin::{Builtin, LWC};
+use crate::scope::Scope;
 use crate::targets;
 
 /// Content by path; a folder has none.
@@ -45,7 +46,9 @@ impl Home {
             path: root.join("home"),
             environment: Environment::new(Os::Linux, root.join("home"), variables),
             selection: ["claude", "codex", "hermes"]
-                .map(|id| (targets::find(id).unwrap(), Location::Global))
+                .map(|id| {
+                    (targets::find(id).unwrap(), Scope::new(Location::Global, &root.join("home")))
+                })
                 .into(),
         };
         home.write(".claude.json", "{\n\t\"theme\": \"theirs\"\n}");

@@ -2,15 +2,13 @@
 
 use super::{EARLIER, Home};
 use crate::engine::{Action, State};
-use crate::fragment::Location;
 use crate::package::builtin::LWC;
 use crate::targets::REGISTRY;
 
 fn with_every_target() -> Home {
-    Home {
-        selection: REGISTRY.iter().map(|target| (*target, Location::Global)).collect(),
-        ..Home::lived_in()
-    }
+    let home = Home::lived_in();
+    let scope = home.selection[0].1;
+    Home { selection: REGISTRY.iter().map(|target| (*target, scope)).collect(), ..home }
 }
 
 #[test]

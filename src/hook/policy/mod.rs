@@ -17,6 +17,7 @@ use crate::package::hook::HookLine;
 use crate::policy::{
     self, Deed, Disk, Level, NoDisk, Pattern, RealDisk, RuleSet, Session, Verdict,
 };
+use crate::scope::Scope;
 use crate::targets::{HookDialect, Outcome, ToolCall};
 pub use reach::Reach;
 
@@ -34,9 +35,10 @@ pub fn guard(
     let reach = Reach::of(environment, starts.into_iter().flatten())?;
     let own_roots = match line.location {
         Location::Global => Vec::from_iter(environment.home.clone()),
-        Location::Local => folders_of(line, dialect, folder, environment)?,
+        Location::Managed => vec![Scope::managed(environment).root.into()],
+        Location::Local | Location::Personal => folders_of(line, dialect, folder, environment)?,
     };
-    own_roots.iter().try_for_each(|root| reach.require(root))?;
+    own_roots.iter().try_for_each(|root| reach.require(Scope::new(line.location, root)))?;
     let session = session(environment, folder);
     let deeds = calls::deeds(call, dialect, &session, environment.os)?;
     let verdict = judge(&deeds, reach, &session);
@@ -74,7 +76,7 @@ pub fn judge(deeds: &BTreeSet<Deed>, mut reach: Reach, session: &Session) -> Ver
     // To find the hosts' files takes longer than all else, and only an edit can touch them.
     let edits = deeds.iter().any(|deed| matches!(deed, Deed::Edits(_) | Deed::Removes(_)));
     let files: Vec<PathBuf> = if edits { reach.files_of_guards() } else { Vec::new() };
-    reach.sets.push(RuleSet::of_the_guard(&reach.roots, &files));
+    reach.sets.push(RuleSet::of_the_guard(&files));
     policy::verdict(deeds, &reach.sets, session)
 }
 

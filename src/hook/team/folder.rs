@@ -6,11 +6,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::engine::Engine;
-use crate::environment::{Environment, has_project_marker};
+use crate::environment::Environment;
 use crate::fragment::{Location, SurfaceKind};
-use crate::launcher::find_root;
 use crate::package::builtin::LWC;
 use crate::package::hook::HookLine;
+use crate::scope;
 use crate::targets::{self, HookDialect};
 
 /// One folder, unless several have the very same guard. Then nothing tells whose entry is calling,
@@ -24,37 +24,28 @@ pub fn folders_of(
     let named = dialect.root_variable.and_then(|name| environment.absolute_path(name));
     // The model may have moved the session into another project, so its folder is the last resort.
     let starts = || named.iter().map(PathBuf::as_path).chain([&*environment.working_dir, session]);
-    let nearest = starts().find_map(|start| find_root(environment, start));
-    if line.location == Location::Global {
+    let nearest = starts().find_map(|start| scope::project_of(line.location, environment, start));
+    if !line.location.is_project() {
         let session = Some(session).filter(|folder| folder.is_dir());
         let outside_projects = session.unwrap_or(&environment.working_dir);
-        return Ok(vec![nearest.unwrap_or_else(|| outside_projects.into())]);
+        return Ok(vec![nearest.unwrap_or(outside_projects).into()]);
     }
     let nearest = nearest.ok_or("no project was found; start the host in the project")?;
-    let mut projects = projects_around(&nearest, environment);
-    if projects.len() > 1 {
+    let mut projects = scope::projects_in_repository(environment, nearest);
+    if line.location == Location::Personal {
+        projects.truncate(1);
+    } else if projects.len() > 1 {
         projects.retain(|folder| has_entry(folder, line, environment));
     }
     // A host that names its project runs the entries of that folder alone.
-    if !line.hook.is_guard() || projects.first() == named.as_ref() {
+    if !line.hook.is_guard() || projects.first().copied() == named.as_deref() {
         projects.truncate(1);
     }
-    Ok(if projects.is_empty() { vec![nearest] } else { projects })
-}
-
-/// `nearest` and the projects above it in its repository. A folder outside the repository may be
-/// anyone's, so no script of it is run.
-pub fn projects_around(nearest: &Path, environment: &Environment) -> Vec<PathBuf> {
-    let mut projects = Vec::new();
-    for folder in nearest.ancestors().take_while(|it| !environment.is_home_or_root(it)) {
-        if has_project_marker(folder) {
-            projects.push(folder.to_path_buf());
-        }
-        if folder.join(".git").exists() {
-            return projects;
-        }
+    if projects.is_empty() {
+        projects.push(nearest);
     }
-    vec![nearest.into()]
+    let own = |folder| Ok(scope::project_above(environment, folder, line.levels_up)?.into());
+    projects.into_iter().map(own).collect()
 }
 
 fn has_entry(folder: &Path, line: &HookLine, environment: &Environment) -> bool {

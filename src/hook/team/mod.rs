@@ -16,9 +16,9 @@ use serde_json::Value;
 
 use crate::engine::Engine;
 use crate::environment::Environment;
-use crate::launcher::find_root;
 use crate::package::builtin::LWC;
 use crate::package::hook::{Hook, HookLine};
+use crate::scope;
 use crate::sent_json;
 use crate::targets::{self, Action, HookDialect, Outcome, REGISTRY, Reply, Surroundings, ToolCall};
 use script::Script;
@@ -87,8 +87,8 @@ fn decide(
         return Ok(runs);
     }
     let servers = || {
-        let root = find_root(environment, &environment.working_dir);
-        let engine = Engine::in_project(environment, LWC, root.as_deref());
+        let root = scope::project_with_manifest(environment, &environment.working_dir);
+        let engine = Engine::in_project(environment, LWC, root);
         targets::find(&line.agent).map(|target| engine.server_names(target)).unwrap_or_default()
     };
     let call = dialect.tool_call(&input, &Surroundings { environment, servers: &servers })?;

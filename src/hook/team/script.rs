@@ -1,5 +1,6 @@
 //! Runs a hook's shell line with one input, until a deadline.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use crate::fragment::Location;
 use crate::launcher::DATA_FOLDER;
 use crate::package::hook::HookLine;
 use crate::package::{PackageId, whole_copy_path};
+use crate::scope::Scope;
 use crate::targets::GIT_BASH_VARIABLE;
 use crate::targets::plugin_formats::{
     DATA_VARIABLES, HOOKS_PLUGIN_VARIABLES, HOOKS_PROJECT_VARIABLE,
@@ -29,9 +31,17 @@ const FIRST_CODE_OF_NO_START: i32 = 126;
 pub struct Script<'a> {
     line: &'a HookLine,
     shell: PathBuf,
+    /// The session's project.
     root: PathBuf,
+    machines: Option<Confinement>,
     plugin_root: Option<PathBuf>,
     plugin_data: Option<PathBuf>,
+}
+
+/// The machine's hook takes no file and no program from a project.
+struct Confinement {
+    folder: &'static Path,
+    path: OsString,
 }
 
 pub struct Finished {
@@ -47,10 +57,15 @@ impl<'a> Script<'a> {
         root: PathBuf,
         environment: &Environment,
     ) -> Result<Self, String> {
-        let base = match line.location {
-            Location::Local => &root,
+        let machine = Scope::managed(environment).root;
+        let base: &Path = match line.location {
+            Location::Local | Location::Personal => &root,
             Location::Global => environment.home.as_ref().ok_or("the home folder is not known")?,
+            Location::Managed => machine,
         };
+        let path = environment.system_path().unwrap_or_default();
+        let machines = (line.location == Location::Managed)
+            .then(|| Confinement { folder: machine, path: path.into() });
         let plugin_root = line
             .hook
             .plugin
@@ -59,9 +74,12 @@ impl<'a> Script<'a> {
         if let Some(folder) = plugin_root.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(format!("{} is missing; run `lwc agent sync`", folder.display()));
         }
-        let shell = shell(environment).ok_or("no bash was found; install Git for Windows")?;
+        let is_confined = machines.is_some() && environment.os != Os::Windows;
+        let shell =
+            if is_confined { shell(&environment.for_the_machine()) } else { shell(environment) };
+        let shell = shell.ok_or("no bash was found; install Git for Windows")?;
         let plugin_data = data_folder(line, environment)?;
-        Ok(Self { line, shell, root, plugin_root, plugin_data })
+        Ok(Self { line, shell, root, machines, plugin_root, plugin_data })
     }
 
     pub fn run(&self, input: &Value, deadline: Instant) -> Result<Finished, String> {
@@ -83,6 +101,16 @@ impl<'a> Script<'a> {
         command.arg("-c").arg(format!("eval \"${LINE_VARIABLE}\""));
         command.env(LINE_VARIABLE, &self.line.hook.command).current_dir(&self.root);
         command.env("PWD", &self.root).env(HOOKS_PROJECT_VARIABLE, &self.root);
+        if let Some(Confinement { folder, path }) = &self.machines {
+            // bash runs the file that `BASH_ENV` names before any command, and takes functions from others.
+            let startup = |name: &OsString| {
+                name == "BASH_ENV" || name.as_encoded_bytes().starts_with(b"BASH_FUNC_")
+            };
+            for (name, _) in std::env::vars_os().filter(|(name, _)| startup(name)) {
+                command.env_remove(name);
+            }
+            command.current_dir(folder).env("PWD", folder).env("PATH", path);
+        }
         if let Some(folder) = &self.plugin_data {
             command.envs(DATA_VARIABLES.map(|name| (name, folder)));
         }

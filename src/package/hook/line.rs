@@ -38,6 +38,9 @@ pub struct HookArgs {
     /// Whose hook it is: the user's, or the project's [default: local]
     #[arg(long, requires = "work")]
     location: Option<Location>,
+    /// Run it in the project that is this many levels above the folder of the entry
+    #[arg(long, value_name = "LEVELS", requires = "work")]
+    up: Option<usize>,
     /// Only for such tools; may be repeated
     #[arg(long = "tool", requires = "run", value_parser = TOOL_CLASSES.map(|(word, _)| word))]
     tools: Vec<String>,
@@ -61,6 +64,8 @@ pub struct HookLine {
     pub name: String,
     pub agent: String,
     pub location: Location,
+    /// For the root's hook in a folder's file: how many levels above that folder the root is.
+    pub levels_up: usize,
     pub hook: Hook,
     /// Hosts that read this entry too, and have one of their own.
     pub not_for: Vec<String>,
@@ -96,6 +101,7 @@ impl HookArgs {
             name: decode(name),
             agent: self.agent.clone(),
             location: self.location.unwrap_or(Location::Local),
+            levels_up: self.up.unwrap_or(0),
             hook,
             not_for: self.not_for.clone(),
         }))
@@ -113,9 +119,10 @@ impl HookLine {
         let hook = &self.hook;
         let mut options = vec![("name", self.name.clone()), ("agent", self.agent.clone())];
         options.push(("event", hook.event.name().into()));
-        if self.location == Location::Global {
+        if self.location != Location::Local {
             options.push(("location", self.location.name().into()));
         }
+        options.extend((self.levels_up > 0).then(|| ("up", self.levels_up.to_string())));
         options.extend(hook.tools.iter().map(|class| ("tool", class.clone())));
         options.extend(hook.matcher.clone().map(|matcher| ("matcher", matcher)));
         options.extend(hook.timeout.map(|seconds| ("timeout", seconds.to_string())));

@@ -13,6 +13,7 @@ use crate::fragment::Location;
 use crate::git::{Index, Mode, Repository};
 use crate::package::{Content, Kind, Part, links};
 use crate::refusal::{Refusal, Result};
+use crate::scope::Scope;
 use crate::{platform, regular_file};
 
 const MAX_TEXT_BYTES: u64 = 1 << 20;
@@ -85,7 +86,7 @@ impl<'a> Loader<'a> {
         repository: Option<Rc<Repository>>,
         is_instruction_file: fn(&str) -> bool,
     ) -> Self {
-        let repositories = Vec::from_iter(repository.filter(|_| location == Location::Local));
+        let repositories = Vec::from_iter(repository.filter(|_| location.is_project()));
         Self {
             location,
             root,
@@ -121,7 +122,7 @@ impl<'a> Loader<'a> {
         for _ in 0..MAX_LINKS {
             let real = platform::canonicalize(&path)
                 .map_err(|error| Barred::Outside(format!("cannot be read: {error}")))?;
-            if self.location == Location::Global {
+            if !self.location.is_project() {
                 return Ok(real);
             } else if !real.starts_with(self.bounds) {
                 let bounds = if self.fetched.is_some() || self.vetting.is_some() {
@@ -145,6 +146,9 @@ impl<'a> Loader<'a> {
 
     /// For a file that is read and never copied, such as a plugin's list of servers.
     pub fn real_inside(&mut self, path: &Path) -> Result<PathBuf> {
+        if self.fetched.is_none() && self.environment.distrusts_users() {
+            refuse_if_open_to_users(path)?;
+        }
         self.follow(path)
             .map_err(|barred| Refusal::with_fix(path, format!("it {}", barred.cause()), "Mend it"))
     }
@@ -165,17 +169,22 @@ impl<'a> Loader<'a> {
     }
 
     fn check_shared(&self, path: &Path, is_folder: bool) -> std::result::Result<(), Barred> {
-        let inside = path.strip_prefix(self.root).unwrap_or(path);
+        let inside =
+            path.strip_prefix(self.root).or(path.strip_prefix(self.bounds)).unwrap_or(path);
         if inside.iter().any(|name| name.eq_ignore_ascii_case(".git")) {
             Err(Barred::Private("is in `.git`"))
         } else if self.fetched.is_some() {
             // Its authors have published all of it.
             Ok(())
+        } else if self.environment.distrusts_users() && platform::open_to_users(path).is_some() {
+            Err(Barred::Private("can be changed by users other than root"))
         } else if !is_folder
             && crate::secret::files::are_likely_in(&crate::text::with_slashes(inside))
         {
             Err(Barred::Private("is named as secrets are"))
-        } else if self.repository_of(path).is_some_and(|git| git.ignores(path, is_folder)) {
+        } else if self.location.is_committed()
+            && self.repository_of(path).is_some_and(|git| git.ignores(path, is_folder))
+        {
             Err(Barred::Private("is ignored by git"))
         } else {
             Ok(())
@@ -255,8 +264,10 @@ impl<'a> Loader<'a> {
     /// A model knows the project's root and the home folder, but not where its host keeps the user's
     /// own instructions. So a file that those name is given from `~`.
     pub fn as_a_model_finds(&self, file: PathBuf) -> PathBuf {
-        let in_home =
-            file.strip_prefix(self.root).ok().filter(|_| self.location == Location::Global);
+        if self.location == Location::Managed {
+            return Scope::managed(self.environment).installed_path(&file);
+        }
+        let in_home = file.strip_prefix(self.root).ok().filter(|_| !self.location.is_project());
         in_home.map(|path| Path::new("~").join(path)).unwrap_or(file)
     }
 
@@ -291,4 +302,15 @@ impl Barred {
             Self::Private(cause) => cause,
         }
     }
+}
+
+/// For what root reads, runs or writes on behalf of all users of a machine.
+pub fn refuse_if_open_to_users(path: &Path) -> Result<()> {
+    let Some(open) = platform::open_to_users(path) else { return Ok(()) };
+    let cause = format!("users other than root can change {}", open.display());
+    Err(Refusal::with_fix(
+        path,
+        cause,
+        "Give that to root, and let no group and no other user write it",
+    ))
 }

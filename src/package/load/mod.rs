@@ -24,7 +24,7 @@ pub use document::{
 pub use folder::{FolderFile, copy_record, files_of_package, is_litter};
 pub use glob::{expand, is_glob, paths_of};
 pub use instructions::{declared_scope, governed_folder, instructions};
-pub use loader::{Barred, Fetched, Loader};
+pub use loader::{Barred, Fetched, Loader, refuse_if_open_to_users};
 pub use names::{command_name, ids_of};
 pub use setup::Setup;
 pub use skill::{is_skill, skill};

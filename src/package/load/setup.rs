@@ -26,6 +26,9 @@ pub struct Setup {
     pub clashes: Vec<Clash>,
     /// The real files and folders that the manifest names. No command writes over or deletes them.
     sources: HashSet<PathBuf>,
+    /// For a package that an outer scope gives too: the hosts that still need it here, each with the
+    /// surfaces that it does not.
+    pub still_needed: HashMap<PackageId, HashMap<&'static str, Skip>>,
 }
 
 impl Setup {
@@ -68,7 +71,16 @@ impl Setup {
         }
         let warnings =
             std::mem::take(&mut manifest.warnings).into_iter().chain(loader.warnings).collect();
-        Self { manifest, packages, failure, errors, warnings, clashes, sources }
+        Self {
+            manifest,
+            packages,
+            failure,
+            errors,
+            warnings,
+            clashes,
+            sources,
+            still_needed: HashMap::new(),
+        }
     }
 
     pub fn package(&self, id: PackageId) -> Option<&Package> {
@@ -81,7 +93,15 @@ impl Setup {
 
     /// The surfaces that `host` should not have of a package; `None` if it should have nothing.
     pub fn skip_for(&self, host: &str, package: PackageId) -> Option<Skip> {
-        let skip = match self.package(package) {
+        if let Some(hosts) = self.still_needed.get(&package) {
+            return hosts.get(host).cloned();
+        }
+        self.skip_if_listed(host, package).filter(|_| self.manifest.lists(host))
+    }
+
+    /// The same for a host that only an inner scope lists.
+    pub fn skip_if_listed(&self, host: &str, package: PackageId) -> Option<Skip> {
+        match self.package(package) {
             _ if package == PackageId::LWC => {
                 self.manifest.with_lwc.then(|| self.manifest.skip.clone())
             }
@@ -91,8 +111,17 @@ impl Setup {
                 Some(SurfaceKind::ALL.into_iter().filter(|it| *it != SurfaceKind::Policy).collect())
             }
             _ => None,
-        };
-        skip.filter(|_| self.manifest.lists(host))
+        }
+    }
+
+    /// A folder's `hosts` may lack one that gets the root's guards there all the same.
+    pub fn concerns(&self, host: &str) -> bool {
+        self.manifest.lists(host) || self.still_needed.values().any(|it| it.contains_key(host))
+    }
+
+    /// An outer scope's source is as safe from a command as this scope's own.
+    pub fn add_sources_of(&mut self, outer: &Setup) {
+        self.sources.extend(outer.sources.iter().cloned());
     }
 
     /// Whether the file is a source, or lies in one.

@@ -20,7 +20,7 @@ use crate::meaning::Record;
 use crate::refusal::Refusal;
 use crate::sha256::Digest;
 
-pub const PATH: &str = ".lwc/agents.lock";
+pub const PATH: &str = crate::scope::LOCK;
 const FORMAT_VERSION: u32 = 2;
 /// The `consent` of a package that runs and grants nothing.
 const NOTHING: &str = "none";

@@ -16,10 +16,11 @@ use crate::edit::{self, Document, Step};
 use crate::fragment::{Format, Location, Skip, SurfaceKind};
 use crate::package::accepted::Accepted;
 use crate::package::builtin::LWC;
-use crate::package::{Content, Kind, Part, check_name, kinds};
+use crate::package::{Content, Kind, PackageId, Part, check_name, kinds};
 use crate::refusal::{Refusal, Result};
+use crate::scope::Scope;
 
-pub const PATH: &str = ".lwc/agents.toml";
+pub const PATH: &str = crate::scope::MANIFEST;
 const MAX_SERVERS: usize = 1000;
 
 /// The top of the file. Its tables keep their order, which is that of the entries in hosts' files.
@@ -27,9 +28,10 @@ const MAX_SERVERS: usize = 1000;
 #[serde(default, deny_unknown_fields)]
 struct TopTable {
     hosts: Option<Vec<String>>,
-    skip: Vec<String>,
+    skip: Option<Vec<String>>,
     lwc: Option<bool>,
-    gitignore: bool,
+    gitignore: Option<bool>,
+    folders: Vec<String>,
     skills: Vec<String>,
     instructions: Vec<String>,
     subagents: Vec<String>,
@@ -55,6 +57,8 @@ pub struct Manifest {
     pub with_lwc: bool,
     /// Whether the copies of Skills and packages are kept out of git.
     pub ignores_copies: bool,
+    /// The paths and globs of a monorepo's folders that have manifests of their own.
+    pub folders: Vec<String>,
     pub dependencies: Vec<Dependency>,
     /// The parts that stand in the manifest itself.
     pub parts: Vec<Part>,
@@ -92,13 +96,28 @@ impl Manifest {
         root: &Path,
         ids: &[&str],
     ) -> Result<Self> {
-        Reader { file, location, root, known_hosts: Some(ids) }.parse(bytes)
+        Reader { file, location, root, known_hosts: Some(ids), outer: None }.parse(bytes)
+    }
+
+    /// The manifest of a scope that lies within this one's, and takes from it the settings that it
+    /// does not give itself.
+    pub fn parse_inner(&self, scope: Scope, bytes: Rc<Vec<u8>>, ids: &[&str]) -> Result<Self> {
+        let (location, root) = (scope.location, scope.root);
+        Reader {
+            file: &scope.manifest(),
+            location,
+            root,
+            known_hosts: Some(ids),
+            outer: Some(self),
+        }
+        .parse(bytes)
     }
 
     /// The hosts are for a package's users to choose. So its manifest needs no `hosts`, and may name
     /// one that only a later lwc knows.
     pub fn parse_of_package(file: &Path, bytes: Rc<Vec<u8>>, root: &Path) -> Result<Self> {
-        Reader { file, location: Location::Local, root, known_hosts: None }.parse(bytes)
+        Reader { file, location: Location::Local, root, known_hosts: None, outer: None }
+            .parse(bytes)
     }
 
     pub fn lists(&self, host: &str) -> bool {
@@ -113,6 +132,7 @@ struct Reader<'r> {
     root: &'r Path,
     /// `None` for a package's manifest.
     known_hosts: Option<&'r [&'r str]>,
+    outer: Option<&'r Manifest>,
 }
 
 impl Reader<'_> {
@@ -126,17 +146,45 @@ impl Reader<'_> {
         let table = document.get(&[]).filter(|top| !top.is_null());
         let top: TopTable = table.map(de::read).transpose()?.unwrap_or_default();
         self.check_hosts(&top.hosts)?;
-        if let (None, Some([first, ..])) = (&top.hosts, self.known_hosts) {
+        let outer = self.outer;
+        let is_a_roots = outer.is_none() && self.location.is_committed();
+        if !top.folders.is_empty() && !is_a_roots {
+            let cause = "only the manifest at a project's root can list folders";
+            return Err(Fault::new(cause, "List them there").at("folders"));
+        }
+        // A person adds hosts to the team's, while a folder's list takes the place of the root's.
+        let team = outer.filter(|_| self.location == Location::Personal);
+        let (teams_too, own): (Vec<_>, Vec<_>) = top
+            .hosts
+            .iter()
+            .flatten()
+            .cloned()
+            .partition(|id| team.is_some_and(|team| team.lists(id)));
+        let hosts = match team {
+            Some(team) => Some([team.hosts.clone(), own].concat()),
+            None => top.hosts.or_else(|| Some(outer?.hosts.clone())),
+        };
+        if let (None, Some([first, ..])) = (&hosts, self.known_hosts) {
             let fix = format!("Begin it with a line such as `hosts = [\"{first}\"]`");
             return Err(Fault::new("it has no `hosts`", fix));
         }
         let mut manifest = Manifest {
             file: self.file.into(),
-            hosts: top.hosts.unwrap_or_default(),
-            skip: skip(&top.skip).map_err(|fault| fault.at("skip"))?,
-            with_lwc: top.lwc.unwrap_or(true),
-            ignores_copies: top.gitignore,
+            hosts: hosts.unwrap_or_default(),
+            skip: match &top.skip {
+                Some(names) => skip(names).map_err(|fault| fault.at("skip"))?,
+                None => outer.map(|outer| outer.skip.clone()).unwrap_or_default(),
+            },
+            with_lwc: top.lwc.unwrap_or(outer.is_none_or(|outer| outer.with_lwc)),
+            ignores_copies: top
+                .gitignore
+                .unwrap_or(outer.is_some_and(|outer| outer.ignores_copies)),
+            folders: top.folders,
             dependencies: tables("packages", &top.packages, |name, table| {
+                if let Some(owner) = self.reserves(PackageId::named(name)) {
+                    let cause = format!("`{name}` is a name for the parts of {owner}");
+                    return Err(Fault::new(cause, "Give the package another"));
+                }
                 let line = document.line(&["packages", name].map(|key| Step::Key(key.into())));
                 let dependency = Dependency {
                     line,
@@ -168,9 +216,22 @@ impl Reader<'_> {
         }
         let skips_policy = manifest.skip.remove(&SurfaceKind::Policy);
         let unheeded = || Fault::new("`skip` never drops a policy", "Take it out there").at("skip");
+        let is_teams = |id: &String| {
+            let cause = format!("the team has `{id}` too, and so its files are the team's");
+            Fault::new(cause, "Take it out here").at("hosts")
+        };
         let warnings = unlisted_hosts(&manifest).into_iter().chain(skips_policy.then(unheeded));
+        let warnings = warnings.chain(teams_too.iter().map(is_teams));
         manifest.warnings = warnings.map(|it| it.into_refusal(self.file, document)).collect();
         Ok(manifest)
+    }
+
+    /// Who has this name here, if no package may.
+    fn reserves(&self, id: PackageId) -> Option<&'static str> {
+        match self.location {
+            Location::Personal => (id == PackageId::PERSONAL).then_some("this manifest"),
+            _ => (self.outer.is_some() && id.is_roots()).then_some("the project's root"),
+        }
     }
 
     fn servers(&self, servers: &Map<String, Value>) -> de::Result<Vec<Part>> {

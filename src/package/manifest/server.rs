@@ -85,7 +85,7 @@ impl ServerTable {
             let cause = format!("`{key}` {}", host_keys::objection(key, value)?);
             Some(Fault::new(cause, "Take it out. Each person can set it in the host's own file"))
         })?;
-        if location == Location::Local {
+        if location.is_project() {
             refuse_literal_secrets(name, &server)?;
             refuse_outside_env_file(&server)?;
         } else if let Endpoint::Stdio(program) = &mut server.endpoint {
@@ -145,6 +145,7 @@ impl ServerTable {
             env: templates("env", self.env, |c| c != '=' && !c.is_control())?,
             env_file: self.env_file.map(|file| file.0),
             always_launched: self.launch.unwrap_or(false),
+            levels_up: 0,
         })
     }
 

@@ -27,7 +27,7 @@ impl Project {
         let deny = rules.iter().map(|rule| Rule::parse(rule).unwrap()).collect();
         let policy = Policy { deny, ..Policy::default() };
         let own =
-            RuleSet::of_the_guard(std::slice::from_ref(&base), &[base.join(".host/hooks.json")]);
+            RuleSet::of_the_guard(&[base.join(".lwc/policy.json"), base.join(".host/hooks.json")]);
         Self { home, sets: vec![RuleSet { policy, origin: "here".into(), base }, own] }
     }
 

@@ -24,9 +24,11 @@ use serde_json::Value;
 pub use self::links::{bring_along, is_copied};
 pub use self::names::{Names, Use};
 pub use self::options::Options;
+use crate::fragment::Location;
 use crate::launcher::DATA_FOLDER;
 use crate::package::template::{Template, USER_HOME, WORKSPACE_FOLDER};
 use crate::package::{Content, PackageId, whole_copy_path};
+use crate::scope::Scope;
 use crate::targets::plugin_formats::{
     DATA_VARIABLES, HOOKS_PLUGIN_VARIABLES, HOOKS_PROJECT_VARIABLE, PLACEHOLDERS,
 };
@@ -42,8 +44,8 @@ pub struct References {
     pub package: PackageId,
     /// The package's folder, as it is read.
     pub folder: PathBuf,
-    /// Its copy lies in the home folder, and not in a project.
-    pub is_at_home: bool,
+    /// The one whose root has the package's folder.
+    pub scope: Scope,
     pub names: Names,
     pub options: Options,
 }
@@ -66,7 +68,9 @@ impl References {
             // A shell expands a tilde only at the start of a word, and never within quotes.
             let before = text[..found.get(0).map_or(0, |it| it.start())].chars().next_back();
             match before {
-                _ if is_root && !self.is_at_home => folder,
+                _ if is_root && self.scope.location != Location::Global => {
+                    self.scope.root_in_text() + &folder
+                }
                 Some('"' | '=') => format!("$HOME/{folder}"),
                 _ => format!("~/{folder}"),
             }
@@ -91,7 +95,11 @@ impl References {
     /// What a server's reference to this variable stands for, if it is one of the two folders.
     pub fn folder_in_server(&self, variable: &str) -> Option<Template> {
         let (base, folder) = if HOOKS_PLUGIN_VARIABLES.contains(&variable) {
-            let base = if self.is_at_home { USER_HOME } else { WORKSPACE_FOLDER };
+            let base = match self.scope.location {
+                Location::Global => USER_HOME,
+                Location::Local | Location::Personal => WORKSPACE_FOLDER,
+                Location::Managed => return Some(Template::literal(&self.root_in_shell())),
+            };
             (base, whole_copy_path(self.package))
         } else {
             DATA_VARIABLES.contains(&variable).then(|| (USER_HOME, self.data_path()))?
@@ -100,8 +108,12 @@ impl References {
     }
 
     pub fn root_in_shell(&self) -> String {
-        let base = if self.is_at_home { "HOME" } else { HOOKS_PROJECT_VARIABLE };
-        format!("${base}/{}", whole_copy_path(self.package))
+        let base = match self.scope.location {
+            Location::Global => "$HOME/".into(),
+            Location::Local | Location::Personal => format!("${HOOKS_PROJECT_VARIABLE}/"),
+            Location::Managed => self.scope.root_in_text(),
+        };
+        base + &whole_copy_path(self.package)
     }
 
     pub fn data_in_shell(&self) -> String {

@@ -115,6 +115,7 @@ impl Reader<'_> {
             env,
             env_file: env_file.map(|file| self.template(&file, Field::EnvFile)).transpose()?,
             always_launched: false,
+            levels_up: 0,
         })
     }
 

@@ -18,10 +18,12 @@ use super::dialect::Inexpressible;
 use super::reading::Placement;
 use super::site::Site;
 use super::tool_names::ToolNames;
-use crate::fragment::{Format, Location, PROGRAM};
+use crate::fragment::{Format, PROGRAM};
 use crate::package::PackageId;
 use crate::package::builtin::command_line;
 use crate::package::hook::{Event, Hook, HookLine, NativeHook};
+use crate::scope::Scope;
+use crate::text::with_slashes;
 pub use call::{Action, ToolCall};
 pub use input::{Surroundings, native_path};
 use reply::{Outcome, Reply};
@@ -137,8 +139,12 @@ pub struct Hooks {
     pub other_files: Vec<PathBuf>,
     /// Another host's file, whose hooks this one runs too.
     pub also_runs: Option<AlsoRuns>,
+    /// Settings without which the host would let a user switch these hooks off.
+    pub locks: Vec<Placement>,
+    /// For a folder of bridges that the host does not look into: the config that must list each.
+    pub listed_in: Option<PathBuf>,
     program: String,
-    location: Location,
+    scope: Scope,
 }
 
 #[derive(Clone)]
@@ -174,20 +180,43 @@ impl Hooks {
         layout: Layout,
         dialect: &'static HookDialect,
     ) -> Self {
-        let (program, location) = (site.lwc.command.into(), site.location);
+        let (program, scope) = (site.lwc.command.into(), site.scope);
         let (other_files, also_runs) = (Vec::new(), None);
-        Self { agent, dialect, path, format, layout, other_files, also_runs, program, location }
+        Self {
+            agent,
+            dialect,
+            path,
+            format,
+            layout,
+            other_files,
+            also_runs,
+            locks: Vec::new(),
+            listed_in: None,
+            program,
+            scope,
+        }
     }
 
     pub fn is_folder(&self) -> bool {
         matches!(self.layout, Layout::Bridges(_))
     }
 
-    /// What the file needs beside any entry.
-    pub fn support(&self) -> Option<Placement> {
-        let fragment = self.format.required(&["version"], json!(1));
-        matches!(self.layout, Layout::Lists)
-            .then(|| Placement { path: self.path.clone(), fragment })
+    /// What the host needs beside this entry.
+    pub fn supports(&self, entry: &Placement) -> Vec<Placement> {
+        let version = Placement {
+            path: self.path.clone(),
+            fragment: self.format.required(&["version"], json!(1)),
+        };
+        let listing = self.listed_in.as_ref().map(|config| {
+            let file = with_slashes(&self.scope.installed_path(&entry.path));
+            let url = format!("file:///{}", file.trim_start_matches('/').replace(' ', "%20"));
+            Placement {
+                path: config.clone(),
+                fragment: self.format.item(&["plugin"], &url, json!(url)),
+            }
+        });
+        let version = matches!(self.layout, Layout::Lists).then_some(version);
+        version.into_iter().chain(listing).chain(self.locks.clone()).collect()
     }
 
     /// `not_for` are the hosts that run this entry too, and have one of their own.
@@ -215,8 +244,15 @@ impl Hooks {
         hook.timeout = hook.timeout.map(|seconds| seconds.min(most));
         let (is_guard, seconds) = (hook.is_guard(), hook.seconds() + GRACE_SECONDS);
         let name = format!("{}/{name}", package.name());
-        let line =
-            HookLine { name, agent: self.agent.into(), location: self.location, hook, not_for };
+        let levels_up = if package.is_roots() { self.scope.depth() } else { 0 };
+        let line = HookLine {
+            name,
+            agent: self.agent.into(),
+            location: self.scope.location,
+            levels_up,
+            hook,
+            not_for,
+        };
         let words = command_line(&self.program, &line.args().join(" "));
         let entry = Entry { name: &line.name, event, line: words, is_guard, seconds };
         let (mut value, signature) = ((self.dialect.entry)(&entry), line.signature());
@@ -265,7 +301,7 @@ impl Hooks {
     fn bridge(&self, bridge: &str, line: &HookLine, seconds: u64) -> Placement {
         let stem = bridge_stem(line);
         let names = json!({
-            "id": format!("{stem}.{}", self.location.name()),
+            "id": format!("{stem}.{}", self.scope.location.name()),
             "event": line.hook.event.name(),
             "command": self.program,
             "args": line.args(),

@@ -63,7 +63,7 @@ impl KeyedPlace for Hooks {
         let others = wanted.receivers.iter().filter_map(|surface| surface.hooks.as_ref());
         let not_for = self.guests_among(others);
         spelling.entries.push(self.entry(wanted.package, &wanted.part.name, hook, not_for)?);
-        spelling.supports.extend(self.support());
+        spelling.supports.extend(spelling.entries.iter().flat_map(|entry| self.supports(entry)));
         Ok(spelling)
     }
 }

@@ -38,6 +38,7 @@ pub static TABLE: Table = Table {
             .step("In the project, approve each server that lwc added: `amp mcp approve {name}`."),
         installed(Skills, SKILLS).skills(&[".agents"]),
     ],
+    from_above: &[Instructions, Rules],
     ..Table::PLAIN
 };
 

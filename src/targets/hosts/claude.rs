@@ -12,6 +12,7 @@ use crate::targets::translation::workflow;
 const SKILLS: &str = "https://code.claude.com/docs/en/skills";
 const MEMORY: &str = "https://code.claude.com/docs/en/memory";
 const HOOKS_PAGE: &str = "https://code.claude.com/docs/en/hooks";
+const MANAGED: &str = "https://code.claude.com/docs/en/managed-settings";
 
 const SETTINGS: &str = "{own}/settings.json";
 const APPROVE: &str =
@@ -65,7 +66,9 @@ const HOOKS_ON_WINDOWS: &str = "These entries need Git's bash. Without it Claude
 static RULES_OF_A_POLICY: OwnRules = OwnRules {
     place: RulesPlace::Lists("{own}/settings.json", Json),
     spell: |rule, _, location| match (&rule.pattern, location) {
-        (Pattern::Read(_) | Pattern::Edit(_), Location::Global) if !rule.text.contains("(//") => {
+        (Pattern::Read(_) | Pattern::Edit(_), Location::Global | Location::Managed)
+            if !rule.text.contains("(//") =>
+        {
             Some(rule.text.replacen("(/", "(./", 1))
         }
         _ => Some(rule.text.clone()),
@@ -107,6 +110,30 @@ static TABLE: Table = Table {
     settings: &[PROJECT_SETTINGS[0], PROJECT_SETTINGS[1], "{config}/settings.json"],
     settings_format: Json,
     hook_switches: &[HookSwitch::OffIfTrue(&["disableAllHooks"])],
+    from_above: &[Mcp, Skills, Instructions, Rules, Subagents, Commands],
+    personal: &[
+        also(Mcp).with(|_, mcp| Surface { steps: Vec::new(), ..mcp }),
+        also(Instructions).with(private_instructions),
+        unsupported(Lifecycle),
+        installed(Lifecycle, HOOKS_PAGE).session_start(PROJECT_SETTINGS[0], Json),
+        also(Hooks).hooks(PROJECT_SETTINGS[0], Json, Layout::Groups(&["hooks"])),
+    ],
+    system_dir: Some(SystemDir {
+        linux: "etc/claude-code",
+        mac: "Library/Application Support/ClaudeCode",
+        windows: "Program Files/ClaudeCode",
+    }),
+    managed: &[
+        unsupported(Mcp).note("Its one file for a machine's servers would switch all others off."),
+        installed(Skills, MANAGED).skills(&["{own}/.claude"]).keeping_one(),
+        installed(Instructions, MANAGED).rule_file("{own}/.claude/rules", "md", ""),
+        installed(Subagents, MANAGED).translated("{own}/.claude/agents", &subagent::COMMON),
+        installed(Hooks, MANAGED).hooks(
+            "{own}/managed-settings.d/lwc.json",
+            Json,
+            Layout::Groups(&["hooks"]),
+        ),
+    ],
     loading: LOADING,
     ..Table::PLAIN
 };
@@ -155,7 +182,8 @@ impl AgentTarget for Claude {
     /// A plain `claude mcp add` puts a server there.
     fn private_servers(&self, site: &Site) -> Option<Servers> {
         let keys = ["projects", &project_key(site), "mcpServers"];
-        site.is_project().then(|| Servers::new(self, site, user_file(site), Json, &keys, &DIALECT))
+        site.is_committed()
+            .then(|| Servers::new(self, site, user_file(site), Json, &keys, &DIALECT))
     }
 
     fn outside_limits(&self, site: &Site, server: &str) -> OutsideLimits {
@@ -243,7 +271,7 @@ fn note_on_windows(site: &Site, hooks: Surface) -> Surface {
 fn allow_the_tool(site: &Site, permissions: Surface) -> Surface {
     let rule = permission(site);
     let item = Json.item(&["permissions", "allow"], &rule, json!(rule));
-    permissions.put(TABLE.path(site, SETTINGS), item)
+    permissions.put(settings_file(site), item)
 }
 
 /// A folder's CLAUDE.md is read with the first file in that folder.
@@ -252,19 +280,47 @@ fn rules(site: &Site) -> Reading {
     Reading::translated(TABLE.path(site, "{own}/rules"), &rule::COMMON).and([in_folders])
 }
 
+/// A CLAUDE.local.md would keep Claude Code from reading an AGENTS.md, which a rule does not.
+fn private_instructions(site: &Site, mut instructions: Surface) -> Surface {
+    let has = |name: &&str| site.exists(&site.root.join(name));
+    let private = match has(&"AGENTS.md") && !OWN_FILES[..2].iter().any(has) {
+        true => Source::rules(site.root.join(".claude/rules"), "md", ""),
+        false => Source::block(site.root.join(OWN_FILES[2])),
+    };
+    for reading in &mut instructions.readings {
+        reading.sources.insert(0, private.clone());
+    }
+    instructions
+}
+
+fn settings_file(site: &Site) -> PathBuf {
+    TABLE.path(site, if site.is_personal() { PROJECT_SETTINGS[0] } else { SETTINGS })
+}
+
+/// As `claude mcp get` has it.
+fn scope_name(site: &Site) -> &'static str {
+    match site.location {
+        Location::Global => "User",
+        Location::Local => "Project",
+        Location::Personal => "Local",
+        Location::Managed => "Enterprise",
+    }
+}
+
 fn user_file(site: &Site) -> PathBuf {
     site.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json")
 }
 
 fn servers(site: &Site) -> Servers {
-    let file = if site.is_project() { site.root.join(".mcp.json") } else { user_file(site) };
-    let denials = DenyList {
-        path: TABLE.path(site, SETTINGS),
-        format: Json,
-        keys: &DENIALS,
-        rule: tool_rule,
+    let project = project_key(site);
+    let (file, keys): (_, &[&str]) = match site.location {
+        Location::Global | Location::Managed => (user_file(site), &["mcpServers"]),
+        Location::Local => (site.root.join(".mcp.json"), &["mcpServers"]),
+        Location::Personal => (user_file(site), &["projects", &project, "mcpServers"]),
     };
-    Servers::new(&Claude, site, file, Json, &["mcpServers"], &DIALECT)
+    let denials =
+        DenyList { path: settings_file(site), format: Json, keys: &DENIALS, rule: tool_rule };
+    Servers::new(&Claude, site, file, Json, keys, &DIALECT)
         .with_own_keys(copilot::shared_entry_keys())
         .denying_in(denials)
 }
@@ -294,7 +350,7 @@ fn verdict(site: &Site, listing: &str) -> Verdict {
     let stands_in = site.is_project() && scope.starts_with("User");
     let obstacle = if stands_in || status.contains("Pending") || status.contains("not trusted") {
         Obstacle::approval("Claude Code waits for your approval of the server", APPROVE)
-    } else if !scope.starts_with(if site.is_project() { "Project" } else { "User" }) {
+    } else if !scope.starts_with(scope_name(site)) {
         let fix = format!("See it with `claude mcp get {name}`, and remove it.");
         Obstacle::blocker(format!("another `{name}` server hides this one: {scope}"), fix)
     } else if status.ends_with(" Connected") {

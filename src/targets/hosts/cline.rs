@@ -115,6 +115,8 @@ static TABLE: Table = Table {
         Inquiry::Skip("`cline config mcp` lists Cline's servers without starting them".into())
     }),
     guard_files: &["{config}/data/settings/global-settings.json"],
+    from_above: &[Skills, Commands],
+    folder: &[unsupported(Skills).note("Cline reads Skills only at the repository's root.")],
     loading: Loading {
         other_folders: &[(ItemKind::Instructions, ".clinerules")],
         ..Loading::USUAL

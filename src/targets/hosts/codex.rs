@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::edit::plain_command;
+use crate::package::PackageId;
 use crate::platform;
 use crate::targets::instructions::{cut_off, markdown_files, own_text};
 use crate::targets::listing::field;
@@ -9,6 +10,8 @@ use crate::targets::listing::field;
 const SKILLS: &str = "https://learn.chatgpt.com/docs/build-skills";
 const HOOKS_PAGE: &str = "https://learn.chatgpt.com/docs/hooks";
 
+const MANAGED: &str = "https://developers.openai.com/codex/enterprise/managed-configuration";
+const REQUIREMENTS: &str = "{own}/requirements.toml";
 const TRUST_PROJECT: &str = "Start `codex` in the project and trust the folder.";
 
 const REVIEW_HOOKS: &str = "Open `/hooks` and trust each hook of the manifest, again after any change: Codex skips it until then.";
@@ -84,7 +87,7 @@ static TABLE: Table = Table {
     both: &[
         installed(Mcp, "https://developers.openai.com/codex/config-reference")
             .servers("{own}/config.toml", Toml, &["mcp_servers"], &DIALECT)
-            .own_keys(|_| json!({"omit_tools_from": ["deferred", "code_mode"]}))
+            .own_keys(own_keys)
             .note(
                 "`omit_tools_from` keeps the tool out from behind tool search and scripts. It was \
                  confirmed on Codex itself, not in this page.",
@@ -117,6 +120,22 @@ static TABLE: Table = Table {
     ],
     inquiry: Some(|site| Inquiry::mcp_get(site, "codex", verdict)),
     guard_files: &["{own}/hooks.json"],
+    from_above: &SurfaceKind::ALL,
+    system_dir: Some(SystemDir {
+        linux: "etc/codex",
+        mac: "etc/codex",
+        windows: "ProgramData/OpenAI/Codex",
+    }),
+    managed: &[
+        installed(Mcp, MANAGED)
+            .servers("{own}/config.toml", Toml, &["mcp_servers"], &DIALECT)
+            .own_keys(own_keys),
+        installed(Skills, SKILLS).skills(&["{own}"]).rejecting_byte_order_mark(),
+        installed(Instructions, MANAGED).reading(machines_instructions),
+        installed(Hooks, MANAGED)
+            .hooks(REQUIREMENTS, Toml, Layout::Groups(&["hooks"]))
+            .locked_on(&["features", "hooks"], true),
+    ],
     loading: Loading {
         // Codex takes neither a model's address nor `notify` from a project.
         settings: &[
@@ -172,6 +191,19 @@ impl AgentTarget for Codex {
             format!("The new AGENTS.md hides {}, which your settings fall back to. Copy what Codex needs.", site.display(&file))
         }))
     }
+}
+
+fn own_keys(_: &Site) -> Value {
+    json!({"omit_tools_from": ["deferred", "code_mode"]})
+}
+
+/// It has one setting for them, which the manifest's own instructions get.
+fn machines_instructions(site: &Site) -> Reading {
+    let keys = vec![(PackageId::TEAM, vec!["additional_developer_instructions".into()])];
+    Reading::all([Source::new(
+        TABLE.path(site, REQUIREMENTS),
+        Form::Setting { format: Toml, keys },
+    )])
 }
 
 fn own_hook(site: &Site, lifecycle: Surface) -> Surface {

@@ -11,6 +11,7 @@ const PERMISSIONS: &str =
     "https://docs.github.com/en/copilot/how-tos/copilot-cli/use-copilot-cli/allowing-tools";
 const HOOKS: &str = "https://docs.github.com/en/copilot/reference/hooks-reference";
 
+const ROOTS_HOOKS: &str = "Copilot CLI runs only the hooks at the repository's root.";
 const TRUST: &str = "Start `copilot` in the project and trust the folder.";
 
 const DIALECT: Dialect = Dialect {
@@ -77,6 +78,16 @@ static TABLE: Table = Table {
     ],
     inquiry: Some(|site| Inquiry::mcp_get(site, "copilot", verdict)),
     guard_files: &["{config}/config.json"],
+    from_above: &SurfaceKind::ALL,
+    folder: &[unsupported(Lifecycle).note(ROOTS_HOOKS), unsupported(Hooks).note(ROOTS_HOOKS)],
+    system_dir: Some(SystemDir {
+        linux: "etc/github-copilot",
+        mac: "etc/github-copilot",
+        windows: "ProgramData/GitHub/Copilot",
+    }),
+    managed: &[installed(Hooks, HOOKS)
+        .hooks("{own}/policy.d/lwc.json", Json, Layout::Lists)
+        .rejecting_byte_order_mark()],
     loading: Loading {
         settings: &[Settings {
             files: &[

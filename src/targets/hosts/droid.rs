@@ -88,6 +88,7 @@ config_dir: |site| site.folder("FACTORY_HOME_OVERRIDE", "").join(".factory"),
     hooks: Some(&HOOKS),
     inquiry: Some(|site| Inquiry::outside_projects(site, "droid", &["mcp", "list"], verdict)),
     guard_files: &["{own}/settings.json", "{own}/settings.local.json", "{own}/hooks.json"],
+from_above: &SurfaceKind::ALL,
     ..Table::PLAIN
 };
 

@@ -1,12 +1,14 @@
 //! Gemini CLI.
 
 use super::prelude::*;
-use crate::fragment::Location;
 use crate::targets::instructions::{imports, markdown_files, own_text};
 use crate::targets::server_switch::listed_off;
 
 const HOOKS_PAGE: &str = "https://geminicli.com/docs/hooks/reference/";
+const MANAGED: &str =
+    "https://github.com/google-gemini/gemini-cli/blob/main/docs/cli/enterprise.md";
 const SETTINGS: &str = "{own}/settings.json";
+const NAMES: [&str; 2] = ["context", "fileName"];
 const TRUST: &str = "Start `gemini` in the project's root and trust the folder: it starts no \
                      server in an untrusted one.";
 
@@ -95,7 +97,7 @@ static RULES_OF_A_POLICY: OwnRules = OwnRules {
     spell: |rule, level, location| {
         let Pattern::Command(command) = &rule.pattern else { return None };
         let prefix = json!(command.prefix()?.join(" "));
-        (level == Level::Deny && location == Location::Global).then(|| {
+        (level == Level::Deny && !location.is_project()).then(|| {
             format!(
                 "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = {prefix}\n\
                  decision = \"deny\"\npriority = 999"
@@ -144,6 +146,19 @@ static TABLE: Table = Table {
     own_rules: Some(&RULES_OF_A_POLICY),
     settings: &[".gemini/settings.json", "{config}/settings.json"],
     guard_files: &["{config}/trustedFolders.json"],
+    from_above: &[Instructions, Rules],
+    folder: &[also(Mcp).with(roots_file_names)],
+    system_dir: Some(SystemDir {
+        linux: "etc/gemini-cli",
+        mac: "Library/Application Support/GeminiCli",
+        windows: "ProgramData/gemini-cli",
+    }),
+    managed: &[
+        installed(Mcp, MANAGED).servers(SETTINGS, Jsonc, &["mcpServers"], &DIALECT),
+        installed(Hooks, MANAGED)
+            .hooks(SETTINGS, Jsonc, Layout::Groups(&["hooks"]))
+            .locked_on(&["hooksConfig", "enabled"], true),
+    ],
     loading: Loading {
         settings: &[Settings {
             files: &["{own}/settings.json"],
@@ -216,16 +231,34 @@ impl AgentTarget for Gemini {
     }
 }
 
+fn users_file_names(site: &Site) -> Option<Value> {
+    let slot = Jsonc.entry(&NAMES, Value::Null);
+    let is_ours = site.files.is_written_by_lwc(&TABLE.path(site, SETTINGS), &slot);
+    Some(TABLE.settings(site).get(&NAMES)).filter(|names| !names.is_null() && !is_ours)
+}
+
+fn file_names_at_the_root(site: &Site) -> Option<Value> {
+    let settings = site.is_folder().then(|| site.top.join(".gemini/settings.json"))?;
+    Some(site.setting(&settings, Jsonc, &NAMES)).filter(|names| !names.is_null())
+}
+
+/// It reads the instructions above the folder where it starts, but only that folder's settings.
+fn roots_file_names(site: &Site, mut surface: Surface) -> Surface {
+    let names = file_names_at_the_root(site).filter(|_| users_file_names(site).is_none());
+    let path = TABLE.path(site, SETTINGS);
+    surface
+        .from_the_root
+        .extend(names.map(|names| Placement { path, fragment: Jsonc.entry(&NAMES, names) }));
+    surface
+}
+
 /// Gemini CLI reads `GEMINI.md` and every file that `context.fileName` names.
 fn instructions(site: &Site) -> Reading {
-    const NAMES: [&str; 2] = ["context", "fileName"];
     let folder = TABLE.path(site, "{top}");
     let settings_file = TABLE.path(site, SETTINGS);
     let (usual, agents) = (folder.join("GEMINI.md"), folder.join("AGENTS.md"));
     let setting = Jsonc.entry(&NAMES, json!(["GEMINI.md", "AGENTS.md"]));
-    let names = Some(TABLE.settings(site).get(&NAMES)).filter(|names| {
-        !names.is_null() && !site.files.is_written_by_lwc(&settings_file, &setting)
-    });
+    let names = users_file_names(site).or_else(|| file_names_at_the_root(site));
     let mut files = markdown_files(&folder, &names.clone().unwrap_or_default());
     if !files.contains(&usual) {
         files.push(usual.clone());
@@ -235,7 +268,8 @@ fn instructions(site: &Site) -> Reading {
     let is_named =
         names.as_ref().is_some_and(|names| markdown_files(&folder, names).contains(&usual));
     files.sort_by_key(|file| (own_text(site, file).is_empty(), !(is_named && *file == usual)));
-    let can_be_set = site.is_project() && names.is_none() && !is_imported;
+    // In a folder, the setting would also make it read the root's AGENTS.md.
+    let can_be_set = site.is_project() && !site.is_folder() && names.is_none() && !is_imported;
     let by_setting = can_be_set.then(|| Source::block(agents).needing(settings_file, setting));
     Reading::all(files.into_iter().map(Source::block)).and(by_setting).following_imports()
 }

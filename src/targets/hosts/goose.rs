@@ -96,6 +96,7 @@ pub static TABLE: Table = Table {
         ),
         also(Instructions).blocks(&["AGENTS.md", ".goosehints"]).following_imports(),
     ],
+    from_above: &[Instructions, Rules],
     ..Table::PLAIN
 };
 

@@ -45,6 +45,22 @@ static TABLE: Table = Table {
     hooks: Some(&opencode_family::HOOKS),
     reply: hook::context,
     guard_files: &["{top}/kilo.json", "{top}/kilo.jsonc", "{own}/kilo.json", "{own}/kilo.jsonc"],
+    from_above: &SurfaceKind::ALL,
+    system_dir: Some(SystemDir {
+        linux: "etc/kilo",
+        mac: "Library/Application Support/kilo",
+        windows: "ProgramData/kilo",
+    }),
+    managed: &[
+        in_mode(Mcp, SurfaceMode::Installed).with(servers),
+        also(Skills)
+            .with(|site, it| opencode_family::machines_skills(site, it, &config_file(site))),
+        also(Instructions)
+            .with(|site, it| opencode_family::machines_instructions(site, it, &config_file(site))),
+        in_mode(Hooks, SurfaceMode::Installed)
+            .hooks("{own}/plugins", Jsonc, Layout::Bridges(bridge::HOOK_PLUGIN))
+            .with(|site, it| opencode_family::listing_plugins(it, config_file(site))),
+    ],
     loading: Loading {
         settings: &[Settings {
             files: &["{top}/kilo.json", "{top}/kilo.jsonc", "{own}/kilo.json", "{own}/kilo.jsonc"],

@@ -9,6 +9,7 @@ macro_rules! docs {
     };
 }
 
+const ONLY_THE_ROOTS: &str = "Kimi Code reads these only at the repository's root.";
 /// What a `SessionStart` hook prints does not reach the model.
 const EVENT: &str = "UserPromptSubmit";
 /// Enough of a session's record to hold its first request.
@@ -113,6 +114,11 @@ static TABLE: Table = Table {
     may_run_both_hooks: false,
     client: McpClient::text_only(|name| name == "kimi-code"),
     has_server_switch: true,
+    from_above: &[Skills, Instructions, Rules, Subagents, Commands],
+    folder: &[
+        unsupported(Skills).note(ONLY_THE_ROOTS),
+        unsupported(Subagents).note(ONLY_THE_ROOTS),
+    ],
     loading: Loading { other_folders: &[(ItemKind::Subagent, ".agents/agents")], ..Loading::USUAL },
     ..Table::PLAIN
 };

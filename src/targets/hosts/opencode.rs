@@ -56,6 +56,14 @@ config_dir: |site| site.xdg_config().join("opencode"),
     hooks: Some(&opencode_family::HOOKS),
     reply: hook::context,
     guard_files: &["{top}/opencode.json", "{top}/opencode.jsonc", "{own}/opencode.json", "{own}/opencode.jsonc"],
+from_above: &SurfaceKind::ALL,
+system_dir: Some(SystemDir { linux: "etc/opencode", mac: "Library/Application Support/opencode", windows: "ProgramData/opencode" }),
+managed: &[
+    in_mode(Mcp, SurfaceMode::Installed).with(servers),
+    also(Skills).with(|site, it| opencode_family::machines_skills(site, it, &config_file(site))),
+    also(Instructions).with(|site, it| opencode_family::machines_instructions(site, it, &config_file(site))),
+    in_mode(Hooks, SurfaceMode::Installed).hooks("{own}/plugins", Jsonc, Layout::Bridges(bridge::HOOK_PLUGIN)).with(|site, it| opencode_family::listing_plugins(it, config_file(site))),
+],
     loading: Loading {
 settings: &[Settings { files: &["{top}/opencode.json", "{top}/opencode.jsonc", "{own}/opencode.json", "{own}/opencode.jsonc"], keys: opencode_family::SETTINGS }], finds_nested_skills: true,
         ..Loading::USUAL

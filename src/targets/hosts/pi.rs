@@ -114,6 +114,7 @@ config_dir: |site| site.folder("PI_CODING_AGENT_DIR", ".pi/agent"),
     reply: hook::context,
     inquiry: Some(|_| Inquiry::Skip("`pi mcp list` does not load extensions; `/mcp` in a session does".into())),
     guard_files: &["{own}/settings.json", "{config}/trust.json"],
+from_above: &[Skills, Instructions, Rules],
     loading: Loading {
         settings: &[Settings { files: &["{own}/settings.json"], keys: &[("packages ?", Effect::Enables), ("extensions ?", Effect::Enables)] }],
         ..Loading::USUAL

@@ -11,6 +11,7 @@ macro_rules! docs {
     };
 }
 
+const MANAGED: &str = "https://qwenlm.github.io/qwen-code-docs/en/users/configuration/settings/";
 const SETTINGS: &str = "{own}/settings.json";
 
 const DIALECT: Dialect = Dialect {
@@ -124,6 +125,23 @@ static TABLE: Table = Table {
     settings: &[".qwen/settings.json", "{config}/settings.json"],
     hook_switches: &[HookSwitch::OffIfTrue(&["disableAllHooks"])],
     inquiry: Some(|site| Inquiry::outside_projects(site, "qwen", &["mcp", "list"], verdict)),
+    from_above: &[Instructions, Rules],
+    // It reads rules only at the repository's root, so the instructions point to a folder's.
+    folder: &[unsupported(Rules)],
+    personal: &[also(Instructions).blocks(&["{own}/QWEN.local.md"])],
+    system_dir: Some(SystemDir {
+        linux: "etc/qwen-code",
+        mac: "Library/Application Support/QwenCode",
+        windows: "ProgramData/qwen-code",
+    }),
+    managed: &[
+        installed(Mcp, MANAGED)
+            .servers(SETTINGS, Jsonc, &["mcpServers"], &DIALECT)
+            .own_keys(|_| json!({"alwaysLoadTools": true})),
+        installed(Hooks, MANAGED)
+            .hooks(SETTINGS, Jsonc, Layout::Groups(&["hooks"]))
+            .locked_on(&["disableAllHooks"], false),
+    ],
     loading: Loading {
         settings: &[Settings {
             files: &["{own}/settings.json"],

@@ -83,6 +83,7 @@ static TABLE: Table = Table {
     local: &[also(Mcp).step("Start `vibe` in the project and trust the folder.")],
     hooks: Some(&HOOKS),
     guard_files: &["{own}/config.toml", "{config}/trusted_folders.toml"],
+    from_above: &[Instructions, Rules],
     loading: Loading {
         settings: &[Settings {
             files: &["{own}/config.toml"],

@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::Servers;
 use crate::edit::plain_command;
 use crate::environment::Os;
-use crate::fragment::{Location, PROGRAM};
+use crate::fragment::Location;
+use crate::fragment::PROGRAM;
 use crate::launcher::{Launch, escape_first};
 use crate::package::server::{Endpoint, Field, Program, Server, Templates};
 use crate::package::template::{Segment, Template, WORKSPACE_FOLDER};
@@ -40,7 +41,12 @@ impl Servers {
         // A host that reads the file itself does not look there for what a reference names.
         let refers_to_its_file =
             program.env_file.is_some() && !Endpoint::Stdio(program.clone()).variables().is_empty();
-        program.always_launched || refers_to_its_file || self.cannot_start(program)
+        // A host would start the machine's server in a project, and find its program there.
+        let is_the_machines = self.location == Location::Managed;
+        program.always_launched
+            || is_the_machines
+            || refers_to_its_file
+            || self.cannot_start(program)
     }
 
     /// A project's entry is committed, so it never depends on the system that wrote it.
@@ -50,7 +56,8 @@ impl Servers {
             || [".cmd", ".bat"].iter().any(|ending| command.ends_with(ending));
         is_batch_file
             && self.dialect.fails_on_batch_files
-            && (self.os, self.location) == (Os::Windows, Location::Global)
+            && self.os == Os::Windows
+            && !self.location.is_committed()
     }
 
     /// The server that the host is to be told of.
@@ -73,7 +80,7 @@ impl Servers {
         for path in program.cwd.iter_mut().chain(&mut program.env_file) {
             let text = path.to_string();
             let is_relative = !text.starts_with(['/', '$']) && text.get(1..2) != Some(":");
-            if is_relative && self.dialect.knows_folders && self.location == Location::Local {
+            if is_relative && self.dialect.knows_folders && self.location.is_project() {
                 let anchored = Template::parse(&format!("${{{WORKSPACE_FOLDER}}}/{text}"));
                 *path = anchored.unwrap_or_else(|_| path.clone());
             }
@@ -87,7 +94,7 @@ impl Servers {
             let text = path.to_string();
             let relative = text.strip_prefix(&format!("${{{WORKSPACE_FOLDER}}}/"));
             if let Some(relative) =
-                relative.filter(|it| self.location == Location::Local && !it.is_empty())
+                relative.filter(|it| self.location.is_project() && !it.is_empty())
             {
                 *path = Template::parse(relative).unwrap_or_else(|_| path.clone());
             }
@@ -129,7 +136,7 @@ impl Servers {
             false => Template::literal(word),
         };
         let mut args: Vec<_> = launch.args().iter().map(word).collect();
-        if self.dialect.knows_folders && self.location == Location::Local {
+        if self.dialect.knows_folders && self.location.is_project() {
             args.insert(2, Template::literal("--root=").with_reference(WORKSPACE_FOLDER, None));
         }
         Ok(Program { command: Template::literal(&self.lwc), args, env, ..Program::default() })

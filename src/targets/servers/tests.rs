@@ -72,7 +72,15 @@ fn server() -> impl Strategy<Value = Server> {
         path(),
     );
     let program = program.prop_map(|(command, args, cwd, env, env_file)| {
-        Endpoint::Stdio(Program { command, args, cwd, env, env_file, always_launched: false })
+        Endpoint::Stdio(Program {
+            command,
+            args,
+            cwd,
+            env,
+            env_file,
+            always_launched: false,
+            levels_up: 0,
+        })
     });
     let client = OAuth {
         client_id: Some(Template::literal("abc")),

@@ -20,9 +20,11 @@ use crate::targets::REGISTRY;
 fn forms(kind: SurfaceKind) -> Vec<&'static dyn Translation> {
     let project = std::path::absolute("/PROJECT").unwrap();
     let environment = Environment::new(Os::Linux, project, [("HOME", "/HOME")]);
-    let selected: Vec<_> = REGISTRY.iter().map(|target| (*target, Location::Local)).collect();
     let mut forms = Vec::<&dyn Translation>::new();
-    for outcome in Engine::new(&environment, LWC).survey(&selected, &Skip::new()) {
+    let engine = Engine::new(&environment, LWC);
+    let selected: Vec<_> =
+        REGISTRY.iter().map(|target| (*target, engine.scope(Location::Local))).collect();
+    for outcome in engine.survey(&selected, &Skip::new()) {
         let surfaces = outcome.status.unwrap().surfaces;
         let sources = surfaces.get(kind).readings.iter().flat_map(|reading| &reading.sources);
         for form in sources.filter_map(|source| source.translation()) {
@@ -155,7 +157,7 @@ fn a_hook_comes_back_from_its_command_line_which_is_bare_words() {
     proptest!(|(command in ".+", name in "[^/]+", matcher in prop::option::of(".+"))| {
         let (event, tools) = (Event::BeforeTool, vec!["shell".into()]);
         let hook = Hook { event, tools, matcher, command, timeout: Some(5), condition: None, waiting: Default::default(), plugin: Some(name.clone()) };
-        let line = HookLine { name, agent: "a".into(), location: Location::Local, hook, not_for: Vec::new() };
+        let line = HookLine { name, agent: "a".into(), location: Location::Local, levels_up: 0, hook, not_for: Vec::new() };
         let args = line.args();
         prop_assert!(args.concat().chars().all(|c| c.is_ascii_alphanumeric() || "-_./+%".contains(c)));
         let back = <Line as clap::Parser>::try_parse_from(&args[1..]).unwrap().args.line().unwrap().unwrap();
