@@ -10,7 +10,7 @@ use crate::git::Repository;
 use crate::inventory::{Content, Item, LwcHook, Window};
 use crate::package::accepted::Check;
 use crate::package::lock::{self, Lock};
-use crate::package::manifest::{self, Manifest};
+use crate::package::manifest::Manifest;
 use crate::package::server::Server;
 use crate::package::{self, PackageId};
 use crate::policy::{Policy, compiled};
@@ -31,6 +31,13 @@ pub struct Place<'a> {
     packages_of_paths: HashMap<String, PackageId>,
 }
 
+/// The manifest from which a folder's or a person's takes its hosts. Its faults are told where it is audited.
+fn outer_manifest(site: &Site, ids: &[&str]) -> Option<Manifest> {
+    let outer = site.outer()?;
+    let bytes = site.text(&outer.manifest()).into_bytes();
+    Manifest::parse(&outer.manifest(), bytes.into(), outer.location, outer.root, ids).ok()
+}
+
 impl<'a> Place<'a> {
     pub fn read(window: &Window, site: Site<'a>) -> Self {
         let real_root = window.real(site.root).as_deref().unwrap_or(site.root).to_path_buf();
@@ -43,17 +50,19 @@ impl<'a> Place<'a> {
             );
         };
         let ids: Vec<_> = REGISTRY.iter().map(|host| host.id()).collect();
-        let manifest = window.file(&site.root.join(manifest::PATH)).and_then(|file| {
+        let manifest = window.file(&site.manifest()).and_then(|file| {
             let bytes = file.bytes.clone();
-            Manifest::parse(&file.path, bytes, site.location, &real_root, &ids)
-                .inspect_err(give_up)
-                .ok()
+            let parsed = match outer_manifest(&site, &ids) {
+                Some(outer) => outer.parse_inner(site.scope, bytes, &ids),
+                None => Manifest::parse(&file.path, bytes, site.location, &real_root, &ids),
+            };
+            parsed.inspect_err(give_up).ok()
         });
-        let lock = window.file(&site.root.join(lock::PATH));
+        let lock = window.file(&site.lock());
         let lock =
             lock.and_then(|file| Lock::parse(&file.path, &file.bytes).inspect_err(give_up).ok());
         let lock = lock.unwrap_or_default();
-        let compiled = window.file(&site.root.join(compiled::PATH)).and_then(|file| {
+        let compiled = window.file(&site.policy()).and_then(|file| {
             let policies = compiled::read(file.value(&[]).clone());
             policies.inspect_err(|cause| window.give_up(&file.path, 1, cause)).ok()
         });

@@ -13,7 +13,7 @@ use crate::package::lock::{self, Holding};
 use crate::package::manifest::{self, Dependency};
 use crate::package::{self, compiled_policy};
 use crate::policy::address::names_source;
-use crate::policy::{Level, Policy, compiled};
+use crate::policy::{Level, Policy};
 use crate::supply::allows_server;
 use crate::targets::{self, AgentTarget, ItemKind};
 
@@ -31,7 +31,7 @@ impl Audit<'_> {
             // The user's policy holds in the project too.
             for (package, policy) in place.policies() {
                 let origin =
-                    compiled_policy::origin(place.site.environment, place.site.root, package);
+                    compiled_policy::origin(place.site.environment, place.site.scope, package);
                 for within in 0..=position {
                     findings.extend(self.outside_of(policy, &origin, within, package));
                 }
@@ -201,7 +201,7 @@ impl Audit<'_> {
         let is_its_own =
             |entry: &&lock::Place| entry.holders.iter().any(|(_, package)| *package == pin.package);
         if has(SurfaceKind::Policy) && !is_compiled {
-            Some(format!("{} lacks its policy", compiled::PATH))
+            Some(format!("{} lacks its policy", place.site.display(&place.site.policy())))
         } else if let Some(host) =
             self.hosts_with_hooks(place).find(is_left_out).filter(|_| has(SurfaceKind::Hooks))
         {

@@ -64,6 +64,13 @@ fn a_folder_gets_only_what_a_host_would_miss_and_in_files_that_the_others_do_not
 }
 
 #[test]
+fn audit_reads_a_folders_manifest_with_the_roots_hosts() {
+    let team = monorepo("['claude']", "", "skills = ['../shared/deploy']\n");
+    team.local("sync");
+    team.run_in("web", "agent audit").ok().lacks("cannot be used");
+}
+
+#[test]
 fn the_roots_server_starts_at_the_root() {
     let team = monorepo("['gemini']", "lwc = false\n[servers.db]\ncommand = '/bin/pwd'\n", "");
     team.local("sync");
