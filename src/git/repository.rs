@@ -10,7 +10,7 @@ use super::index::{Index, Mode};
 use super::program::Git;
 use super::rules::{Rules, name_from};
 use crate::environment::Environment;
-use crate::{regular_file, text};
+use crate::{parallel, regular_file, text};
 
 pub struct Repository {
     top: PathBuf,
@@ -238,7 +238,9 @@ impl Repository {
             if !self.top.join(".git").exists() {
                 return Some(Index::default());
             }
-            self.ask(&["ls-files", "-z", "--stage"]).map(Index::parse)
+            // Whoever needs the index needs the settings next, and starting git is most of the cost.
+            let listing = || self.ask(&["ls-files", "-z", "--stage"]);
+            parallel::join(listing, || self.settings()).0.map(Index::parse)
         };
         self.answers.index.get_or_init(ask).as_ref()
     }

@@ -62,6 +62,8 @@ const FORMATS: [(&str, &str); 33] = [
 ];
 /// No key of those formats is shorter.
 const MIN_KEY_BYTES: usize = 20;
+/// Each has this many characters in a row with no dot or slash, or else a `~`.
+const MIN_UNBROKEN_BYTES: usize = 10;
 
 /// A line of a private key has at least this many base64 characters in a row.
 const MIN_KEY_LINE: usize = 32;
@@ -87,9 +89,7 @@ pub fn prepare() {
 
 /// In order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
-    // Titles and most lines end here, so the hook never pays for compiling the patterns.
-    let may_be_one = |word: &str| word.len() >= MIN_KEY_BYTES || word.contains('@');
-    if !text.split_ascii_whitespace().any(may_be_one) {
+    if !may_hold_one(text) {
         return Vec::new();
     }
     let (mut secrets, mut from) = (Vec::new(), 0);
@@ -104,6 +104,18 @@ pub fn find(text: &str) -> Vec<Secret> {
         secrets.extend(secret);
     }
     secrets
+}
+
+/// False for titles, most lines and most addresses. So neither the hook nor a sync pays for compiling
+/// the patterns, which takes longer than all their other work.
+fn may_hold_one(text: &str) -> bool {
+    let is_a_break = |c: char| !c.is_alphanumeric() && !"_+=~-".contains(c);
+    let may_be_a_key = |word: &str| {
+        let has_long_run = word.split(is_a_break).any(|run| run.len() >= MIN_UNBROKEN_BYTES);
+        word.len() >= MIN_KEY_BYTES && (has_long_run || word.contains('~'))
+    };
+    let has_a_login = |word: &str| word.contains('@') && word.contains("://");
+    text.split_ascii_whitespace().any(|word| may_be_a_key(word) || has_a_login(word))
 }
 
 /// The quotes around the line stay, so that source code still parses.
