@@ -9,7 +9,7 @@ use crate::fragment::PROGRAM;
 use crate::git::Repository;
 use crate::inventory::{Content, Item, LwcHook, Window};
 use crate::package::accepted::Check;
-use crate::package::lock::{self, Lock};
+use crate::package::lock::Lock;
 use crate::package::manifest::Manifest;
 use crate::package::server::Server;
 use crate::package::{self, PackageId};

@@ -11,16 +11,13 @@ use crate::environment::Environment;
 use crate::fragment::{Location, SurfaceKind};
 use crate::git::Repository;
 use crate::package::builtin::Builtin;
-use crate::package::load::Setup;
+use crate::package::load::Loaded;
 use crate::package::{Content, Part};
 use crate::receipt::{Receipts, Store};
 use crate::refusal::{Refusal, Result};
 use crate::scope::{self, Scope};
 use crate::supply::Supplier;
 use crate::targets::{AgentTarget, REGISTRY, Site};
-
-/// `Ok(None)` where there is no manifest.
-pub type SharedSetup = Rc<Result<Option<Setup>>>;
 
 /// A scope, or a location for the scope that it names in the working folder.
 pub trait NamesScope: Copy {
@@ -57,7 +54,7 @@ pub struct Engine<'a> {
     /// The files as they are, for adapters that are asked outside a plan.
     pub(super) unplanned: Plan,
     /// Each scope's manifest with its packages. They are read once, and outside the state lock.
-    pub(super) setups: RefCell<BTreeMap<Scope, SharedSetup>>,
+    pub(super) setups: RefCell<BTreeMap<Scope, Loaded>>,
     /// The scope of the working folder's project, and the folders that each root lists.
     project: OnceCell<Scope>,
     pub(super) folders: RefCell<BTreeMap<Scope, Result<Rc<BTreeSet<PathBuf>>>>>,

@@ -96,7 +96,7 @@ impl Engine<'_> {
     /// Names the committed manifests below a project that its commands do not cover.
     pub fn warn_of_unlisted(&self, named: impl NamesScope) {
         let (scope, setup) = (self.scope(named), self.setup(named));
-        let (Some(git), Ok(Some(setup))) = (self.repository(scope), &*setup) else { return };
+        let (Some(git), Some(setup)) = (self.repository(scope), setup.setup()) else { return };
         let Ok(listed) = self.folders_of(scope.outer().unwrap_or(scope)) else { return };
         let local = setup.manifest.dependencies.iter().filter(|table| table.git.is_none());
         let packages = local.filter_map(|table| {

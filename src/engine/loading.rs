@@ -6,12 +6,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::context::{Engine, NamesScope, SharedSetup};
+use super::context::{Engine, NamesScope};
 use super::inherit;
 use super::plan::{Bytes, personal, read_lock};
 use crate::fragment::Location;
 use crate::git::Repository;
-use crate::package::load::{self, Loader, Setup};
+use crate::package::load::{self, Loaded, Loader, Setup};
 use crate::package::lock::Lock;
 use crate::package::manifest::{Allowance, Dependency, Listed, Manifest};
 use crate::package::{Package, PackageId, Part, PartId, compiled_policy};
@@ -30,13 +30,13 @@ pub struct ListedParts<'m> {
 }
 
 impl Engine<'_> {
-    pub fn setup(&self, named: impl NamesScope) -> SharedSetup {
+    pub fn setup(&self, named: impl NamesScope) -> Loaded {
         let scope = self.scope(named);
         if let Some(known) = self.setups.borrow().get(&scope) {
             return known.clone();
         }
         let bytes = self.manifest_file(scope).and_then(|file| self.unplanned.bytes(&file));
-        let setup = Rc::new(
+        let setup = Loaded::from(
             bytes.and_then(|bytes| bytes.map(|bytes| self.load_setup(scope, bytes)).transpose()),
         );
         self.setups.borrow_mut().insert(scope, setup.clone());
@@ -45,12 +45,11 @@ impl Engine<'_> {
 
     /// False if the manifest, or a source that it names, cannot be read. True if there is none.
     pub fn has_readable_manifest(&self, named: impl NamesScope) -> bool {
-        let scope = self.scope(named);
-        self.setup(scope).as_ref().as_ref().is_ok_and(|it| it.iter().all(|it| it.failure.is_none()))
+        self.setup(named).failure().is_none()
     }
 
     /// Those that have been loaded so far.
-    pub fn setups(&self) -> Vec<(Scope, SharedSetup)> {
+    pub fn setups(&self) -> Vec<(Scope, Loaded)> {
         self.setups.borrow().iter().map(|(scope, setup)| (*scope, setup.clone())).collect()
     }
 
@@ -59,7 +58,7 @@ impl Engine<'_> {
         let scope = self.scope(named);
         let setup = self.load_setup(scope, bytes).map(Some);
         self.setups.borrow_mut().retain(|known, _| known.outer() != Some(scope));
-        self.setups.borrow_mut().insert(scope, Rc::new(setup));
+        self.setups.borrow_mut().insert(scope, setup.into());
     }
 
     pub fn packages_of(&self, named: impl NamesScope, manifest: &Manifest) -> Result<Vec<Package>> {
@@ -101,7 +100,7 @@ impl Engine<'_> {
             policies.into_iter().for_each(|(package, policy)| add(owner, &package, policy));
         }
         if let Some(outer) = scope.outer() {
-            for package in self.setup(outer).iter().flatten().flat_map(|setup| &setup.packages) {
+            for package in self.setup(outer).packages() {
                 package
                     .policy()
                     .into_iter()
@@ -133,7 +132,7 @@ impl Engine<'_> {
     pub fn earlier_version(&self, named: impl NamesScope, id: PackageId) -> Option<EarlierVersion> {
         let scope = self.scope(named);
         let setup = self.setup(scope);
-        let all = &setup.as_ref().as_ref().ok()?.as_ref()?.manifest.dependencies;
+        let all = &setup.setup()?.manifest.dependencies;
         let dependency = all.iter().find(|dependency| dependency.id() == id)?;
         self.with_supply(scope, all, Limits::default(), |supply| {
             Ok(supply.earlier_version(dependency))
@@ -260,7 +259,7 @@ impl Engine<'_> {
         };
         // Where the outer scope is loaded, it has any edit that this command has made.
         let loaded = self.setups.borrow().get(&outer).cloned();
-        if let Some(Ok(Some(setup))) = loaded.as_deref() {
+        if let Some(Loaded::Setup(setup)) = loaded {
             return setup.manifest.parse_inner(scope, bytes, &ids);
         }
         match self.manifest_of(outer)? {
@@ -290,8 +289,7 @@ impl Engine<'_> {
         };
         let supplied = self.packages_of(scope, &manifest);
         let mut setup = Setup::load(manifest, supplied, self.loader(scope, &root), &is_copy);
-        let outer = outer.as_deref().map(|it| it.as_ref().map_err(Refusal::clone)).transpose()?;
-        let outer = outer.and_then(Option::as_ref);
+        let outer = outer.as_ref().map_or(Ok(None), Loaded::unless_refused)?;
         setup.failure = setup.failure.or_else(|| outer?.failure.clone());
         match outer {
             _ if setup.failure.is_some() => {}

@@ -212,7 +212,7 @@ impl Engine<'_> {
     /// fails `--locked`, which passes only what it has held against the pinned commit.
     fn tell_of_unavailable(&self, survey: &Survey, outcomes: &[Outcome]) {
         let fetching = self.supplier.fetching.borrow();
-        for package in survey.setup().into_iter().flat_map(|setup| &setup.packages) {
+        for package in survey.loaded.packages() {
             let Some(cause) = &package.unavailable else { continue };
             let statuses = outcomes.iter().flat_map(|outcome| &outcome.status);
             let lacking = statuses.flat_map(|status| &status.parts).find(|part| {

@@ -340,12 +340,7 @@ pub fn leave_out_clashes(
     loop {
         edit.draft.put_to_use();
         let setup = engine.setup(args.options.location());
-        let clashes = setup
-            .as_ref()
-            .as_ref()
-            .map_err(Refusal::clone)?
-            .as_ref()
-            .map_or(&[][..], |setup| &setup.clashes);
+        let clashes = setup.unless_refused()?.map_or(&[][..], |setup| &setup.clashes);
         let mut has_changed = false;
         for clash in clashes {
             let mut sides = clash.parts.iter().zip(&clash.selectors);

@@ -27,8 +27,7 @@ pub fn screen(report: &Report, request: &Request, form: Form, lines_taken: usize
     let scopes = report.hosts.iter().filter(|_| is_synced).map(|host| host.scope);
     let setups =
         Vec::from_iter(BTreeSet::from_iter(scopes).into_iter().map(|it| report.engine.setup(it)));
-    let packages =
-        setups.iter().flat_map(|setup| setup.iter().flatten()).flat_map(|it| &it.packages);
+    let packages = setups.iter().flat_map(|setup| setup.packages());
     let packages: Vec<_> = packages.collect();
 
     let named_scope = report.command.location.map(|it| report.engine.scope(it));
@@ -272,6 +271,10 @@ impl Writer<'_> {
                 Action::Install => "installed, nothing to change".into(),
                 _ if !is_first && (self.detail == Detail::Brief || !files.is_empty()) => continue,
                 Action::Uninstall => "nothing to remove".into(),
+                // An error, such as a Skill that cannot be read, may leave the hosts behind.
+                Action::Refresh | Action::Sync if !self.report.engine.errors().is_empty() => {
+                    continue;
+                }
                 Action::Refresh | Action::Sync => "up to date".into(),
             };
             by_words.entry(words).or_default().insert(position);

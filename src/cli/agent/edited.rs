@@ -97,7 +97,7 @@ fn check_packages(
     options: &EditOptions,
 ) -> std::result::Result<(), Stop> {
     let setup = engine.setup(options.location());
-    let Some(setup) = setup.as_ref().as_ref().map_err(Refusal::clone)? else { return Ok(()) };
+    let Some(setup) = setup.unless_refused()? else { return Ok(()) };
     if let Some(failure) = &setup.failure {
         return Err(failure.clone().into());
     }
@@ -153,7 +153,7 @@ fn check_reach(
         return Ok(());
     }
     let setup = engine.setup(options.location());
-    let packages = setup.as_ref().iter().flatten().flat_map(|setup| &setup.packages);
+    let packages = setup.packages().iter();
     let added = packages.filter(|package| {
         subjects.iter().any(|subject| matches!(subject, Subject::Package(id) if *id == package.id))
     });

@@ -22,10 +22,9 @@ pub fn document(hosts: &[HostReport], engine: &Engine) -> Value {
     let mut errors: Vec<_> =
         engine.errors().iter().map(|error| error.describe(engine.environment)).collect();
     for (scope, setup) in engine.setups() {
-        let failure =
-            setup.as_ref().as_ref().map_or_else(Some, |setup| setup.as_ref()?.failure.as_ref());
+        let failure = setup.failure();
         errors.extend(failure.map(|failure| failure.describe(engine.environment)));
-        let all = setup.as_ref().iter().flatten().flat_map(|setup| &setup.packages);
+        let all = setup.packages().iter();
         for one in all.filter(|package| package.is_added()) {
             let mut entry = package(one);
             entry["location"] = scope.location.name().into();

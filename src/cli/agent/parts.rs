@@ -19,7 +19,7 @@ pub fn json(report: &Report, location: Location) -> Value {
     let (mut parts, mut added) = (Vec::new(), Vec::new());
     for scope in report.engine.covered(location) {
         let setup = report.engine.setup(scope);
-        let packages: Vec<_> = setup.iter().flatten().flat_map(|setup| &setup.packages).collect();
+        let packages: Vec<_> = setup.packages().iter().collect();
         let part = |((id, surface, name), hosts)| {
             let pin =
                 packages.iter().find(|package| package.id == id).and_then(|it| it.pin.as_ref());
@@ -74,7 +74,7 @@ pub fn table(report: &Report, location: Location) -> Screen {
 
 fn add_parts_of(screen: &mut Screen, report: &Report, scope: Scope) {
     let setup = report.engine.setup(scope);
-    let packages = setup.iter().flatten().flat_map(|setup| &setup.packages);
+    let packages = setup.packages().iter();
     let packages: Vec<_> = packages.filter(|it| !it.is_inherited || !it.parts.is_empty()).collect();
     let rows = rows(report, scope, &packages);
     let width = rows.keys().map(|(.., name)| name.len()).max().unwrap_or(0).min(40);

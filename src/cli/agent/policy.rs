@@ -102,7 +102,8 @@ fn show_verdict(verdict: &Verdict, args: &PolicyArgs) -> Result<()> {
 /// The guard goes by the compiled rules, and so does this command.
 fn warn_of_rules_that_wait(engine: &Engine) {
     for location in Location::BOTH {
-        let (Ok(site), Ok(Some(setup))) = (engine.site(location), &*engine.setup(location)) else {
+        let loaded = engine.setup(location);
+        let (Ok(site), Some(setup)) = (engine.site(location), loaded.setup()) else {
             continue;
         };
         let compiled = compiled_policy::read(site.scope).unwrap_or_default();

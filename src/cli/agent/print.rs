@@ -58,8 +58,7 @@ fn errors(report: &Report) -> Vec<String> {
     let mut errors = Vec::new();
     for error in report.engine.errors() {
         let remedy = report.command.clone().repeated().remedy(&error, environment);
-        let next = wrap(&format!("What the hosts have of it stays as it is. {remedy}"), 2);
-        errors.push(format!("{}\n  {next}", error.describe(environment)));
+        errors.push(format!("{}\n  {}", error.describe(environment), wrap(&remedy, 2)));
     }
     for host in &report.hosts {
         let left_out = host.left_out().into_iter();

@@ -59,7 +59,7 @@ pub fn settle(
 
 fn settle_at(engine: &Engine, scope: Scope, agreed: &Agreed, answer: Answer) -> Result<(), Stop> {
     let setup = engine.setup(scope);
-    let packages = setup.as_ref().iter().flatten().flat_map(|setup| &setup.packages);
+    let packages = setup.packages().iter();
     let open: Vec<_> = packages.filter(|package| needs_a_yes(package, agreed)).collect();
     if open.is_empty() || answer == Answer::Yes {
         return Ok(());

@@ -22,8 +22,7 @@ pub fn run(engine: &Engine, args: &UpdateArgs) -> Result<ExitCode> {
     engine.mends_lock.set(options.force);
     let code = edited::sync(engine, "update", &options, edit(engine, args))?;
     let setups = engine.setups();
-    let mut packages =
-        setups.iter().flat_map(|(_, it)| it.iter().flatten()).flat_map(|it| &it.packages);
+    let mut packages = setups.iter().flat_map(|(_, it)| it.packages());
     Ok(if args.check && packages.any(Package::has_moved) { ExitCode::FAILURE } else { code })
 }
 

@@ -48,7 +48,7 @@ pub fn carry_out<'a>(
     store: &Store,
 ) -> std::result::Result<Planned<'a>, Halt> {
     if matches!(request.action, Action::Sync | Action::Refresh) {
-        survey.setup.as_ref().as_ref().map_err(Clone::clone)?;
+        survey.loaded.unless_refused()?;
     }
     if request.action == Action::Sync {
         selected = hosts_to_sync(&survey, selected)?;

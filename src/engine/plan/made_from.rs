@@ -22,7 +22,7 @@ use crate::text::with_slashes;
 
 /// For a sync: notes the digest with each install that it has brought up to date.
 pub fn record(plan: &mut Plan, survey: &Survey, duties: &Duties) {
-    for package in survey.setup().into_iter().flat_map(|setup| &setup.packages) {
+    for package in survey.loaded.packages() {
         let Some(digest) = digest(plan, survey, package) else { continue };
         let is_synced = |id: &InstallId| id.package == package.id && duties.contains_key(id);
         for install in plan.receipts.installs.iter_mut().filter(|install| is_synced(&install.id)) {

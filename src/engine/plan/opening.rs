@@ -10,7 +10,7 @@ use super::from_lock::ProjectLock;
 use super::hosts::ResolvedHost;
 use super::survey::Survey;
 use super::{guess, migrate, personal};
-use crate::package::load::Setup;
+use crate::package::load::Loaded;
 use crate::receipt::InstallId;
 use crate::refusal::Result;
 use crate::targets::Site;
@@ -18,7 +18,7 @@ use crate::targets::Site;
 pub fn take_survey<'a>(
     plan: &mut Plan,
     site: Site<'a>,
-    setup: Rc<Result<Option<Setup>>>,
+    loaded: Loaded,
     mends_lock: bool,
 ) -> Result<Survey<'a>> {
     if site.is_project() {
@@ -40,7 +40,7 @@ pub fn take_survey<'a>(
         site,
         hosts,
         lwc,
-        setup,
+        loaded,
         lock,
         owners: Rc::default(),
         owed: Rc::default(),

@@ -14,11 +14,11 @@ use super::planner::{Planner, Tie};
 use super::shared_view::Reach;
 use crate::engine::request::{Action, Request};
 use crate::fragment::Fragment;
-use crate::package::load::Setup;
+use crate::package::load::{Loaded, Setup};
 use crate::package::lock::Lock;
 use crate::package::{Package, PackageId};
 use crate::receipt::InstallId;
-use crate::refusal::{Refusal, Result};
+use crate::refusal::Refusal;
 use crate::targets::Site;
 use crate::text::some_of;
 
@@ -29,7 +29,7 @@ pub struct Survey<'a> {
     pub hosts: Rc<[ResolvedHost]>,
     pub lwc: Rc<Package>,
     /// `Ok(None)` where there is no manifest.
-    pub setup: Rc<Result<Option<Setup>>>,
+    pub loaded: Loaded,
     /// `None` for the global site.
     pub lock: Option<Rc<ProjectLock>>,
     /// The site's installs, and those that are gone but have left a fragment behind.
@@ -57,17 +57,17 @@ impl<'a> Survey<'a> {
 
     /// `None` also where the manifest cannot be read.
     pub fn setup(&self) -> Option<&Setup> {
-        self.setup.as_ref().as_ref().ok()?.as_ref()
+        self.loaded.setup()
     }
 
     /// Why the manifest, or a source that it names, cannot be read.
     pub fn failure(&self) -> Option<&Refusal> {
-        self.setup.as_ref().as_ref().map_or_else(Some, |setup| setup.as_ref()?.failure.as_ref())
+        self.loaded.failure()
     }
 
     /// lwc's own, and then the manifest's.
     pub fn packages(&self) -> impl Iterator<Item = &Package> {
-        [&*self.lwc].into_iter().chain(self.setup().into_iter().flat_map(|setup| &setup.packages))
+        [&*self.lwc].into_iter().chain(self.loaded.packages())
     }
 
     pub fn package(&self, id: PackageId) -> Option<&Package> {

@@ -12,6 +12,7 @@ use super::tracked::Editor;
 use crate::engine::request::{Action, Note, Request};
 use crate::fragment::{CreatedContainer, Fragment, Location};
 use crate::meaning::Record;
+use crate::package::load::Loaded;
 use crate::package::lock::{Earlier, Holding, Lock, LockedPart, Pin, Place};
 use crate::package::{Package, PackageId, folder_digest};
 use crate::receipt::{Claim, FileReceipt};
@@ -194,11 +195,11 @@ fn add_inputs(lock: &mut Lock, survey: &Survey, earlier: &Lock, inputs: Inputs) 
 /// A pin lasts while some host has its package or the manifest names its source, so that the sync
 /// after an uninstall gives back the same commit.
 fn lasting_pins(lock: &Lock, survey: &Survey, earlier: &Lock) -> Vec<Pin> {
-    let is_named = |pin: &Pin| match &*survey.setup {
-        Ok(Some(setup)) => setup.manifest.dependencies.iter().any(|table| answers(pin, table)),
-        Ok(None) => false,
+    let is_named = |pin: &Pin| match &survey.loaded {
+        Loaded::Setup(setup) => setup.manifest.dependencies.iter().any(|table| answers(pin, table)),
+        Loaded::NoManifest => false,
         // A manifest that cannot be read may well name it.
-        Err(_) => true,
+        Loaded::Refused(_) => true,
     };
     let is_installed = |pin: &Pin| lock.installs.keys().any(|(_, id)| *id == pin.package);
     let named = |id: PackageId| earlier.pins.iter().filter(move |pin| pin.package == id);

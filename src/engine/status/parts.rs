@@ -15,7 +15,7 @@ use crate::targets::SurfaceMode;
 pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
     let (survey, host) = (&reporter.view.survey, reporter.host.target.id());
     let mut parts = Parts::default();
-    for package in survey.setup().into_iter().flat_map(|setup| &setup.packages) {
+    for package in survey.loaded.packages() {
         let Some(skip) = survey.setup().and_then(|setup| setup.skip_for(host, package.id)) else {
             continue;
         };

@@ -8,6 +8,7 @@ mod glob;
 mod inline_commands;
 mod instructions;
 mod limits;
+mod loaded;
 mod loader;
 mod mentions;
 mod names;
@@ -24,6 +25,7 @@ pub use document::{
 pub use folder::{FolderFile, copy_record, files_of_package, is_litter};
 pub use glob::{expand, is_glob, paths_of};
 pub use instructions::{declared_scope, governed_folder, instructions};
+pub use loaded::Loaded;
 pub use loader::{Barred, Fetched, Loader, refuse_if_open_to_users};
 pub use names::{command_name, ids_of};
 pub use setup::Setup;

@@ -101,7 +101,7 @@ fn read_policy(engine: &Engine, file: &Path) -> Result<OuterPolicy, Refusal> {
 /// packages that are new or have moved and in these servers, and gives a sentence on their cost.
 pub fn check_new(engine: &Engine, location: Location, servers: &[&str]) -> Option<String> {
     let setup = engine.setup(location);
-    let setup = setup.as_ref().as_ref().ok()?.as_ref()?;
+    let setup = setup.setup()?;
     let hosts: Vec<_> = setup.manifest.hosts.iter().filter_map(|id| targets::find(id)).collect();
     let packages: Vec<_> =
         setup.packages.iter().filter(|it| it.is_news()).map(|it| it.id).collect();
