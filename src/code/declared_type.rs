@@ -8,6 +8,8 @@ use crate::text::is_among;
 
 /// These hand every call on to the type in their brackets.
 const WRAPPERS: &str = "Optional Option Box Rc Arc Final ClassVar unique_ptr shared_ptr";
+/// Python's, which unlike other types start with a small letter.
+const COLLECTIONS: &str = "dict list set tuple";
 const SAYS_NOTHING: &str = "Any Object Self None Union";
 /// A name that the file has more often than this is not followed outside the function.
 const MAX_MENTIONS: usize = 200;
@@ -57,6 +59,8 @@ pub fn declared_type<'a>(
         [.., last] => return if let Binding::Typed(name) = last { Some(name) } else { None },
     };
     match all.first() {
+        // Another function's `**options` says nothing of the `options` here.
+        Some(Binding::Typed(name)) if !is_field && is_among(name, COLLECTIONS) => None,
         Some(Binding::Typed(name)) if all.iter().all(|other| *other == all[0]) => Some(name),
         _ => None,
     }
@@ -71,6 +75,10 @@ fn is_of_self(before: &str) -> bool {
 }
 
 fn binding<'a>(before: &'a str, after: &'a str) -> Option<Binding<'a>> {
+    // Python's `**options`.
+    if before.ends_with("(**") || before.ends_with(", **") || before.trim_ascii() == "**" {
+        return Some(Binding::Typed("dict"));
+    }
     let rest = after.trim_ascii_start();
     let value = rest
         .strip_prefix(":=")
@@ -131,9 +139,8 @@ fn split_path(text: &str) -> (&str, &str) {
 
 /// Not a constant, and not a parameter such as `T`.
 fn is_type(name: &str) -> bool {
-    name.starts_with(char::is_uppercase)
-        && name.contains(char::is_lowercase)
-        && !is_among(name, SAYS_NOTHING)
+    let is_capitalised = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    is_capitalised && !is_among(name, SAYS_NOTHING) || is_among(name, COLLECTIONS)
 }
 
 fn is_word(c: char) -> bool {

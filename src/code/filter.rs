@@ -13,6 +13,8 @@ const MAX_SOURCE_BYTES: u64 = 2 << 20;
 const MAX_NOTEBOOK_BYTES: u64 = 32 << 20;
 /// A "generated" comment is looked for in this many bytes, enough to get past a licence.
 const HEADER_BYTES: usize = 2048;
+/// People seldom write a file of declarations that is larger than this.
+const MAX_WRITTEN_DECLARATIONS_BYTES: usize = 32 << 10;
 /// Code with a longer average line is minified. Prose may have a paragraph a line.
 const MAX_AVERAGE_LINE: usize = 250;
 
@@ -31,19 +33,35 @@ pub struct FileText {
     pub is_not_utf8: bool,
     /// Whether it was wanted, and skipped only for being generated or minified.
     pub is_generated: bool,
+    /// Whether it is source that a tool seems to have written, though it does not say so plainly.
+    seems_generated: bool,
     /// That of its language, where the text tells it and the name does not.
     extension: Option<String>,
 }
 
 impl FileText {
     pub fn skipped(why: Skipped) -> Self {
-        Self { text: Err(why), is_not_utf8: false, is_generated: false, extension: None }
+        Self {
+            text: Err(why),
+            is_not_utf8: false,
+            is_generated: false,
+            seems_generated: false,
+            extension: None,
+        }
     }
 
     /// The name by which to judge the file's language and role: `bin/report.py` for the script
     /// `bin/report`, and `study.ipynb.py` for a notebook.
     pub fn typed_name(&self, name: &str) -> String {
         self.extension.as_ref().map_or(name.into(), |extension| format!("{name}.{extension}"))
+    }
+
+    /// What a tool wrote ranks as vendored code does: nobody here would change it.
+    pub fn role(&self, name: &str) -> Role {
+        match Role::of(&self.typed_name(name)) {
+            Role::Source if self.seems_generated => Role::Vendored,
+            role => role,
+        }
     }
 }
 
@@ -95,10 +113,12 @@ pub fn read_if(path: &Path, name: &str, wanted: impl FnOnce(&str) -> bool) -> Fi
         text: Ok(String::new()),
         is_not_utf8: had_errors,
         is_generated: false,
+        seems_generated: false,
         extension,
     };
     if wanted(&text) {
         read.is_generated = is_minified(&text, &file_name) || says_generated(&text);
+        read.seems_generated = seems_generated(&text, name);
         let typed_name = read.typed_name(name);
         let kept = (!read.is_generated)
             .then(|| secret::files::without_private_keys(text.into_owned(), &typed_name));
@@ -186,8 +206,7 @@ fn says_generated(text: &str) -> bool {
         "is generated",
         "was generated",
     ];
-    let end = (0..=HEADER_BYTES.min(text.len())).rfind(|&at| text.is_char_boundary(at));
-    let lines = opening_comments(&text[..end.unwrap_or(0)]);
+    let lines = opening_comments(text);
     let header = lines.join(" ").to_ascii_lowercase();
     let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| header.contains(phrase));
     let opens_so = |line: &&str| {
@@ -200,10 +219,24 @@ fn says_generated(text: &str) -> bool {
             || has_any(&ADMISSIONS) && has_any(&["do not edit", "do not modify", "don't edit"]))
 }
 
+/// These signs are too weak to leave a file out, so it only ranks lower.
+fn seems_generated(text: &str, name: &str) -> bool {
+    let marks = [".gen.", ".generated.", "__generated__/", "/generated/"];
+    let is_named_so = name.starts_with("generated/") || marks.iter().any(|it| name.contains(it));
+    let only_declares = [".d.ts", ".d.mts", ".d.cts", ".pyi"].iter().any(|it| name.ends_with(it));
+    let hints_at_a_tool = || {
+        text.len() > MAX_WRITTEN_DECLARATIONS_BYTES
+            || text.contains("//# sourceMappingURL=")
+            || opening_comments(text).iter().any(|line| line.to_lowercase().contains("generated"))
+    };
+    is_named_so || only_declares && hints_at_a_tool()
+}
+
 fn opening_comments(text: &str) -> Vec<&str> {
     const BLOCKS: [(&str, &str); 3] = [("/*", "*/"), ("\"\"\"", "\"\"\""), ("<!--", "-->")];
+    let end = (0..=HEADER_BYTES.min(text.len())).rfind(|&at| text.is_char_boundary(at));
     let mut closer = None;
-    let lines = text.lines().map(str::trim_ascii).take_while(|line| {
+    let lines = text[..end.unwrap_or(0)].lines().map(str::trim_ascii).take_while(|line| {
         let opened =
             || BLOCKS.iter().find_map(|(open, close)| Some((line.strip_prefix(open)?, *close)));
         match closer.map(|close| (*line, close)).or_else(opened) {

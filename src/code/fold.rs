@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::language::Language;
+use super::lexer::Lexer;
 use super::lines::Lines;
 
 /// A run of statements this short is cheaper to parse than to take apart.
@@ -34,10 +35,10 @@ impl LineNesting {
             // Preprocessor lines and `#` comments stand at the margin whatever they are nested in.
             let is_at_margin = lexer.depth > 0 && line.starts_with(b"#");
             let indent =
-                (!code.is_empty() && lexer.closer.is_none() && !is_at_margin).then_some(indent);
+                (!code.is_empty() && !lexer.is_in_a_literal() && !is_at_margin).then_some(indent);
             let closes = matches!(code.first(), Some(b'}' | b')' | b']'));
             let nesting = Nesting { depth: lexer.depth, indent, closes };
-            lexer.pass(code);
+            lexer.pass(code, |_, _| {});
             nesting
         });
         Self(nesting.collect())
@@ -45,6 +46,11 @@ impl LineNesting {
 
     pub fn indent(&self, line: usize) -> Option<usize> {
         self.0[line].indent.map(usize::from)
+    }
+
+    /// Whether the line starts at the margin, outside all brackets, comments and strings.
+    pub fn is_outermost(&self, line: usize) -> bool {
+        matches!(self.0[line], Nesting { depth: 0, indent: Some(0), .. })
     }
 
     /// The numbers of the lines to keep, in order.
@@ -121,70 +127,5 @@ impl Folding<'_> {
             _ => !word.is_empty() && !GOES_ON.contains(&word),
         };
         opens && (before.is_empty() || before.ends_with([';', '}', ',']))
-    }
-}
-
-/// Follows brackets, comments and strings just well enough; the parser finds its mistakes.
-struct Lexer<'a> {
-    language: &'a Language,
-    /// The bytes at which something can start.
-    matters: [bool; 256],
-    depth: u32,
-    /// The mark that ends the open literal, and whether a backslash escapes in it.
-    closer: Option<(&'a str, bool)>,
-}
-
-impl<'a> Lexer<'a> {
-    fn new(language: &'a Language) -> Self {
-        let mut matters = [false; 256];
-        let openers = language.long_literals.iter().map(|(opener, _)| *opener);
-        for mark in openers.chain([language.line_comment]) {
-            matters[usize::from(mark.as_bytes()[0])] = true;
-        }
-        b"(){}[]\"'\\".iter().for_each(|&byte| matters[usize::from(byte)] = true);
-        Self { language, matters, depth: 0, closer: None }
-    }
-
-    fn pass(&mut self, mut rest: &[u8]) {
-        loop {
-            if let Some((closer, escapes)) = self.closer {
-                let Some(after) = after(rest, closer.as_bytes(), escapes) else { return };
-                (rest, self.closer) = (after, None);
-            }
-            let Some(at) = rest.iter().position(|&byte| self.matters[usize::from(byte)]) else {
-                return;
-            };
-            let (mark, byte) = (&rest[at..], rest[at]);
-            rest = &mark[1..];
-            let opens = |(opener, _): &&(&str, &str)| mark.starts_with(opener.as_bytes());
-            match byte {
-                b'(' | b'{' | b'[' => self.depth += 1,
-                b')' | b'}' | b']' => self.depth = self.depth.saturating_sub(1),
-                b'\\' => rest = rest.get(1..).unwrap_or_default(),
-                _ if mark.starts_with(self.language.line_comment.as_bytes()) => return,
-                _ => {
-                    if let Some((opener, closer)) = self.language.long_literals.iter().find(opens) {
-                        self.closer = Some((closer, matches!(byte, b'"' | b'\'')));
-                        rest = &mark[opener.len()..];
-                    } else if byte == b'"' || byte == b'\'' && !self.is_lifetime(rest) {
-                        rest = after(rest, &[byte], true).unwrap_or(rest);
-                    }
-                }
-            }
-        }
-    }
-
-    fn is_lifetime(&self, after_quote: &[u8]) -> bool {
-        self.language.family == "rust" && !matches!(after_quote, [b'\\', ..] | [_, b'\'', ..])
-    }
-}
-
-fn after<'a>(mut text: &'a [u8], closer: &[u8], escapes: bool) -> Option<&'a [u8]> {
-    loop {
-        text = &text[memchr::memchr2(closer[0], b'\\', text)?..];
-        if let Some(rest) = text.strip_prefix(closer) {
-            return Some(rest);
-        }
-        text = text.get(1 + usize::from(escapes && text[0] == b'\\')..)?;
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! The tree is walked by hand: compiling a tree-sitter query takes longer than a whole search.
 
-use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -14,6 +13,7 @@ use super::language::{Language, Rule};
 use super::languages::LANGUAGES;
 use super::line_heuristics;
 use super::node_name::{field, last_word, name_of};
+use super::recovery;
 use super::symbol::{Call, Outline, Symbol, SymbolKind};
 
 /// How many symbols and calls `Outlines` remembers: some 20 MB.
@@ -65,12 +65,13 @@ impl Outlines {
         let last_line_end = || memchr::memrchr(b'\n', &text.as_bytes()[..MAX_PARSED_BYTES]);
         let text = if is_partial { &text[..last_line_end().unwrap_or(0)] } else { text };
         let _turn = (text.len() > LARGE_BYTES).then(|| self.turn_of_a_large_text.lock());
-        Some(Outline { is_partial, ..parse(language, text, stop)? })
+        let text = recovery::made_parsable(text, language);
+        let outline = recovery::outline(&text, language, |text| parse(language, text, stop))?;
+        Some(Outline { is_partial, ..outline })
     }
 }
 
 fn parse(language: &'static Language, text: &str, stop: &dyn Fn() -> bool) -> Option<Outline> {
-    let text = &*if language.family == "c" { without_export_macros(text) } else { text.into() };
     let mut parser = Parser::new();
     parser.set_language(&(language.grammar)()).ok()?;
     let mut progress =
@@ -105,17 +106,6 @@ fn parse(language: &'static Language, text: &str, stop: &dyn Fn() -> bool) -> Op
             parents.pop();
         }
     }
-}
-
-/// The grammar would take `class API Name {` for a function.
-fn without_export_macros(text: &str) -> Cow<'_, str> {
-    let lines = || text.split_inclusive('\n');
-    if lines().all(|line| line_heuristics::export_macro(line).is_none()) {
-        return text.into();
-    }
-    let without =
-        |line: &str| line.replacen(line_heuristics::export_macro(line).unwrap_or(""), "", 1);
-    lines().map(without).collect()
 }
 
 fn rules_by_node_id(language: &'static Language) -> &'static [Option<Rule>] {

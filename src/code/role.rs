@@ -13,6 +13,7 @@ pub enum Role {
     Config,
     Docs,
     Changelog,
+    /// Code that is not written here: another project's, or [a tool's](super::FileText::role).
     Vendored,
 }
 

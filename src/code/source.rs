@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::fold::LineNesting;
 use super::language::Language;
+use super::lexer::code_only;
 use super::lines::Lines;
 use super::outline::{MAX_PARSED_BYTES, Outlines};
 use super::passages::Passages;
@@ -15,11 +16,18 @@ pub struct SourceFile {
     pub lines: Lines,
     language: Option<&'static Language>,
     layout: OnceLock<LineNesting>,
+    code: OnceLock<Lines>,
 }
 
 impl SourceFile {
     pub fn new(text: String, language: Option<&'static Language>) -> Self {
-        Self { lines: Lines::new(text), language, layout: OnceLock::new() }
+        Self { lines: Lines::new(text), language, layout: OnceLock::new(), code: OnceLock::new() }
+    }
+
+    /// The lines without their comments and strings, if the language is known.
+    pub fn code(&self) -> &Lines {
+        let Some(language) = self.language else { return &self.lines };
+        self.code.get_or_init(|| code_only(&self.lines, language))
     }
 
     pub fn passages(&self) -> Passages<'_> {

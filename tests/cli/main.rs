@@ -87,3 +87,4 @@ mod vetting;
 mod views;
 mod walk;
 mod web;
+mod wrong_answers;

@@ -30,7 +30,8 @@ pub struct CodeSearch<'a> {
 impl<'a> CodeSearch<'a> {
     pub(super) fn codebase(&self) -> &Codebase<'a> {
         self.codebase.get_or_init(|| {
-            let scans = self.projects.iter().map(|project| self.cache.files(project, self.reading));
+            let scan = |project| self.cache.files(project, &self.request.query, self.reading);
+            let scans = self.projects.iter().map(scan);
             Codebase::new(scans.collect(), self.agent_files, self.parsing, self.answering)
         })
     }

@@ -41,11 +41,19 @@ pub fn find(search: &CodeSearch, query: &Query, room: usize) -> (CodeFindings, N
         subjects.iter().all(|subject| SymbolName::parse_unmistakable(subject).is_some());
     let was_misread =
         asked != view && (findings.files.is_empty() || !findings.is_strong() && !are_names);
-    let (findings, own_notes) =
-        if was_misread { matches::find(search, text, query, room) } else { (findings, own_notes) };
+    let has_no_tests = was_misread && view == View::Tests && are_names;
+    let (findings, own_notes) = if has_no_tests {
+        // With the word "tests" in the query, any test would match, and seem to be the answer.
+        let names = subjects.join(", ");
+        matches::find(search, &names, &Query::new(&names), room)
+    } else if was_misread {
+        matches::find(search, text, query, room)
+    } else {
+        (findings, own_notes)
+    };
     let mut notes = search.reading_notes(!findings.is_strong());
     notes.append(&own_notes);
-    if was_misread && view == View::Tests && are_names {
+    if has_no_tests {
         notes.add(format!("No test was found that reaches {subject}."));
     }
     (findings, notes)

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::Document;
 use super::gaps::Gaps;
-use crate::code::Skipped;
+use crate::code::{Skipped, slashed};
 use crate::explore::deadline::Deadline;
 use crate::explore::workspace::Project;
 use crate::git::Repositories;
@@ -135,13 +135,19 @@ impl Scanner<'_> {
 }
 
 impl Cache {
-    pub fn files(&self, project: &Project, deadline: &Deadline) -> Scan {
+    /// A file that repeats another is read only if the query has its whole path. So every place that
+    /// `uses` lists can be asked for, and no copy crowds out its source.
+    pub fn files(&self, project: &Project, query: &str, deadline: &Deadline) -> Scan {
         let scanner = self.start(project.root.clone(), &project.folder);
         let stop = || deadline.stop();
         let walk = project.walk(&self.repositories, &stop);
         let is_a_repeat = project.repeats();
+        let query = query.replace('\\', "/");
+        let is_asked_for = |path: &Path| {
+            path.strip_prefix(&project.root).is_ok_and(|name| query.contains(&slashed(name)))
+        };
         let (documents, unentered) = walk.files_and_unentered(&|path, entry| {
-            if is_a_repeat(&path) {
+            if is_a_repeat(&path) && !is_asked_for(&path) {
                 return None;
             }
             let read = |path| Document::of_file(path, project);
@@ -214,7 +220,7 @@ mod tests {
         let environment = Environment::new(Os::Linux, root.into(), [("", ""); 0]);
         let workspace = Workspace::new(&environment, &NO_AGENT_FILES, Some(root), &[]).unwrap();
         let projects = workspace.projects(Some(Path::new(folder))).unwrap();
-        cache.files(&projects[0], &Deadline::new(&Cancel::default(), time))
+        cache.files(&projects[0], "", &Deadline::new(&Cancel::default(), time))
     }
 
     fn scan(cache: &Cache, root: &Path) -> Vec<Arc<Document>> {

@@ -120,6 +120,13 @@ impl<'a> Codebase<'a> {
         self.files().filter(move |(_, document)| document.words.mentions_exactly(name))
     }
 
+    /// Whether the file has the name outside comments and strings. That takes reading it, so once
+    /// time is up, the word counts answer alone.
+    pub fn has_in_code(&self, file: usize, name: &str) -> bool {
+        self.documents[file].words.mentions(name)
+            && (self.deadline.stop() || self.source(file).code().naming(name).next().is_some())
+    }
+
     pub fn is_source(&self, file: usize) -> bool {
         self.documents[file].role == Role::Source
     }

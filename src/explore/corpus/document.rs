@@ -57,6 +57,7 @@ impl Document {
         let name = code::slashed(path.strip_prefix(&project.root).unwrap_or(&path));
         let read = read_code(project.agent_files, &path, &name, |_| true);
         let typed_name = read.typed_name(&name);
+        let role = read.role(&name);
         let FileText { text, is_not_utf8, .. } = read;
         let word_counts = match &text {
             Ok(text) if is_source_file(&typed_name) => WordCounts::of_source(text),
@@ -71,7 +72,7 @@ impl Document {
             _ => file.rsplit_once('.').filter(|(own, _)| !own.is_empty()).map_or(file, |own| own.0),
         };
         Self {
-            role: Role::of(&typed_name),
+            role,
             language: Language::of(&typed_name),
             title: words::terms_of(own_name),
             folders: words::terms_of(folders),

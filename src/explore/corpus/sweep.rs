@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::document::{self, read_code};
 use super::gaps::{Gap, Gaps};
-use crate::code::{self, Lines, SourceFile};
+use crate::code::{self, Lines, Role, SourceFile};
 use crate::common::AgentFiles;
 use crate::explore::deadline::Deadline;
 use crate::explore::workspace::Project;
@@ -23,8 +23,9 @@ pub struct SweptFile {
     path: PathBuf,
     /// Its path in its project.
     pub name: String,
-    /// What tells its language and role: see [`code::FileText::typed_name`].
+    /// What tells its language: see [`code::FileText::typed_name`].
     pub typed_name: String,
+    pub role: Role,
     /// Whether it is lwc's copy of another file, or a page of memory.
     pub is_a_repeat: bool,
     /// As the answer gives it: the name, or the absolute path where there are several roots.
@@ -67,23 +68,22 @@ impl Sweep<'_> {
                 let gap = if read.is_generated { Some(Gap::Generated) } else { gap };
                 searched.fetch_add(read.text.is_ok().into(), Relaxed);
                 let typed_name = read.typed_name(&name);
+                let role = read.role(&name);
                 let text = read.text.ok().filter(|text| !text.is_empty());
                 let made = text.and_then(|text| visit(&typed_name, &Lines::new(text)));
-                (made.is_some() || gap.is_some()).then_some((path, name, typed_name, made, gap))
-            });
-            gaps.add_folders(unentered, &project.root);
-            for (path, name, typed_name, made, gap) in files {
-                gap.into_iter().for_each(|gap| gaps.add(gap, name.clone()));
+                if made.is_none() && gap.is_none() {
+                    return None;
+                }
                 let shown =
                     if self.projects.len() > 1 { code::slashed(&path) } else { name.clone() };
-                let file = SweptFile {
-                    agent_files,
-                    is_a_repeat: is_a_repeat(&path),
-                    path,
-                    name,
-                    typed_name,
-                    shown,
-                };
+                let is_a_repeat = is_a_repeat(&path);
+                let file =
+                    SweptFile { agent_files, path, name, typed_name, role, is_a_repeat, shown };
+                Some((file, made, gap))
+            });
+            gaps.add_folders(unentered, &project.root);
+            for (file, made, gap) in files {
+                gap.into_iter().for_each(|gap| gaps.add(gap, file.name.clone()));
                 found.extend(made.map(|made| (file, made)));
             }
         }

@@ -80,7 +80,7 @@ fn of_path(code: &Codebase, asked: &PathQuery, query: &Query, notes: &mut Notes)
         return None;
     }
     notes.add(format!(
-        "No searched file has the path {}: it is missing, ignored, untracked in a hidden folder, or lwc's copy of another.",
+        "No searched file has the path {}: it is missing, ignored, untracked in a hidden folder, or lwc's copy of another, which needs its whole path.",
         asked.path
     ));
     // It may have moved, or be a library's that the code includes.

@@ -6,6 +6,7 @@ use super::name_lines::is_in_import;
 use super::receiver::{Receiver, receiver};
 use crate::code::{Call, Symbol, line_heuristics};
 use crate::explore::query::words;
+use crate::text::is_among;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likelihood {
@@ -169,6 +170,8 @@ impl CallTarget<'_> {
             Likelihood::None
         } else if self.is_distinctive() || fits && self.knows_the_owner() {
             Likelihood::Likely
+        } else if !fits && is_built_in_method(&self.to.symbol.name) {
+            Likelihood::Doubtful
         } else if !self.has_namesakes || self.knows_the_owner() && !self.is_shadowed() {
             Likelihood::Possible
         } else {
@@ -256,6 +259,18 @@ fn is_named_after(receiver: &str, owner: &str) -> bool {
         && (owner.starts_with(&receiver)
             || receiver.ends_with(&owner)
             || receiver.len() > 2 && owner.ends_with(&receiver))
+}
+
+/// Whether the maps, lists, strings, files or promises of some language have this method. Such
+/// objects are everywhere, so a call on an unknown receiver is more often theirs than the project's.
+fn is_built_in_method(name: &str) -> bool {
+    const NAMES: &str = "add all any append at catch clear clone close collect concat contains copy \
+        count decode delete discard each empty encode entries entry equals erase every extend fetch \
+        filter find first flush format get has includes index insert items iter join keys last len \
+        length lock lower map match max merge min next open peek pop push put read reduce remove \
+        replace reverse search seek set setdefault shift size slice some sort splice split strip sum \
+        take test then trim unwrap update upper values write";
+    is_among(&name.trim_end_matches(['?', '!']).to_ascii_lowercase(), NAMES)
 }
 
 /// Whether a library is unlikely to have the name too: it has several words, and is no stock

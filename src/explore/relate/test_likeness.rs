@@ -44,7 +44,7 @@ pub fn ranked(code: &Codebase, subject: usize, names: &[String]) -> Vec<Reach> {
     let sizes = shares(tests.iter().map(|(_, test)| (test.size() as f32).sqrt()).collect());
     let (own_name, own_folders) = (subject_terms(own), folder_terms(own));
     let is_go = own.family() == "go";
-    let scored = tests.iter().enumerate().filter_map(|(place, &(file, test))| {
+    let mut scored = parallel::flat_map(tests.iter().enumerate(), |(place, &(file, test))| {
         let (is_namesake, name) =
             (has_same_name(test, own), overlap(&own_name, &subject_terms(test)));
         let is_beside = test.folder() == own.folder();
@@ -56,22 +56,29 @@ pub fn ranked(code: &Codebase, subject: usize, names: &[String]) -> Vec<Reach> {
             + USES_NAMES * uses[place]
             + SHARED_WORDS * topics[place]
             + SIZE * sizes[place];
-        let names: Vec<String> =
-            used(test).into_iter().take(3).map(|(_, name)| name.into()).collect();
+        // A name in a string makes a test likelier, but is no reason to say that it uses the name.
+        let in_code = used(test).into_iter().filter(|(_, name)| code.has_in_code(file, name));
+        let names = in_code.take(3).map(|(_, name)| name.to_string());
+        let uses_much = uses[place] >= 0.1;
+        let is_of_package = is_beside && is_go;
+        let has_its_words = topics[place] > if name > 0.0 { 0.3 } else { 0.6 };
+        if !(is_namesake || uses_much || is_of_package || has_its_words) {
+            return None;
+        }
+        let names: Vec<String> = names.collect();
         let reason = if is_namesake {
             "is named after it".into()
-        } else if uses[place] >= 0.1 {
+        } else if uses_much && !names.is_empty() {
             format!("uses {}", names.join(", "))
-        } else if is_beside && is_go {
+        } else if is_of_package {
             "is of its package".into()
-        } else if topics[place] > if name > 0.0 { 0.3 } else { 0.6 } {
+        } else if has_its_words {
             "has its words".into()
         } else {
             return None;
         };
         Some((score, Reach { file, reason, names }))
     });
-    let mut scored: Vec<_> = scored.collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().map(|(_, reach)| reach).collect()
 }

@@ -10,7 +10,7 @@ use super::test_likeness::{
 };
 use crate::code::Role;
 use crate::explore::corpus::{Codebase, Document};
-use crate::explore::query::words::Term;
+use crate::explore::query::words::{self, Term};
 use crate::parallel;
 
 /// How many callers lie between a test and its subject at most, and how many are followed a step.
@@ -42,10 +42,17 @@ pub fn of_files(code: &Codebase, subjects: &[usize]) -> Vec<Reach> {
     let own =
         definers.filter(|same| same.iter().all(|&(_, file)| subjects.contains(&(file as usize))));
     let own: FxHashSet<Term> = own.map(|same| same[0].0).collect();
-    let tests = runnable_tests(code).into_iter();
-    let mut counted: Vec<_> = tests
-        .map(|(file, test)| (test.words.names().filter(|name| own.contains(name)).count(), file))
-        .collect();
+    let mut counted = parallel::map(runnable_tests(code), |(file, test)| {
+        let mut used: FxHashSet<Term> = test.words.names().filter(|it| own.contains(it)).collect();
+        if !used.is_empty() && !code.deadline.stop() {
+            let mut in_code = FxHashSet::default();
+            words::identifiers(code.source(file).code().text(), |_, name| {
+                in_code.insert(words::exact(name));
+            });
+            used.retain(|name| in_code.contains(name));
+        }
+        (used.len(), file)
+    });
     counted.sort_by_key(|&(count, file)| (Reverse(count), file));
     let using = counted.into_iter().take_while(|(count, _)| *count > 0);
     using
@@ -137,8 +144,9 @@ fn naming(code: &Codebase, subject: &Located, reason: &str) -> Vec<Reach> {
         let owner = symbol.container.as_deref().unwrap_or(own.stem());
         test.words.mentions(owner) || test.folder() == own.folder() || has_same_name(test, own)
     };
-    let mut tests = tests_like(code, subject.file);
-    tests.retain(|(_, test)| test.words.mentions(name));
+    let mut tests = parallel::flat_map(tests_like(code, subject.file), |(file, test)| {
+        code.has_in_code(file, name).then_some((file, test))
+    });
     if is_shared && tests.iter().any(|(_, test)| knows_it(test)) {
         tests.retain(|(_, test)| knows_it(test));
     }
@@ -152,8 +160,8 @@ fn naming(code: &Codebase, subject: &Located, reason: &str) -> Vec<Reach> {
 
 /// Rust keeps a module's tests at the end of its file.
 fn inline_tests(code: &Codebase, file: usize, names: &[String]) -> Option<Reach> {
-    let lines = &code.source(file).lines;
-    let start = lines.start_of_inline_tests()?;
+    let start = code.source(file).lines.start_of_inline_tests()?;
+    let lines = code.source(file).code();
     let names = names.iter().filter(|name| lines.naming(name).any(|line| line > start)).cloned();
     Some(Reach { file, reason: "has its own tests".into(), names: names.collect() })
 }

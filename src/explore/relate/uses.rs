@@ -4,7 +4,7 @@ use memchr::memmem::Finder;
 
 use super::name_lines::{Member, NameLine, UseKind, is_in_import, name_lines};
 use super::owners::{Owners, Qualified};
-use crate::code::{Language, Lines, Outline, Role, line_heuristics};
+use crate::code::{Language, Lines, Outline, line_heuristics};
 use crate::explore::corpus::{Gaps, Sweep, SweptFile};
 use crate::explore::notes::{Notes, counted};
 use crate::explore::query::question::SymbolName;
@@ -109,10 +109,9 @@ impl Uses {
     }
 
     fn sorted(mut self) -> Self {
-        let roles: Vec<Role> = self.files.iter().map(|file| Role::of(&file.typed_name)).collect();
         self.all.sort_by_key(|found| {
-            let is_a_repeat = self.files[found.file].is_a_repeat;
-            (is_a_repeat, found.kind, roles[found.file], found.file, found.line)
+            let file = &self.files[found.file];
+            (file.is_a_repeat, found.kind, file.role, found.file, found.line)
         });
         self
     }

@@ -18,7 +18,7 @@ fn every_weight_is_of_a_signal_and_every_signal_has_a_weight() {
     let workspace =
         Workspace::new(&environment, &NO_AGENT_FILES, Some(folder.path()), &[]).unwrap();
     let deadline = Deadline::new(&Cancel::default(), Duration::from_secs(600));
-    let scan = Cache::default().files(&workspace.projects(None).unwrap()[0], &deadline);
+    let scan = Cache::default().files(&workspace.projects(None).unwrap()[0], "", &deadline);
     let (outlines, query) = (Outlines::default(), Query::new("kestrel"));
     let parsing = Parsing::new(&outlines, &deadline);
     let code = Codebase::new(vec![scan], &NO_AGENT_FILES, &parsing, &deadline);

@@ -76,7 +76,7 @@ pub fn contents(folder: &MappedFolder, path: &str) -> String {
         Role::Config => "settings and data",
         Role::Docs => "docs",
         Role::Changelog => "changelogs",
-        Role::Vendored => "vendored code",
+        Role::Vendored => "vendored or generated code",
     };
     clipped(
         &format!(
