@@ -293,6 +293,76 @@ describe("browsing", { timeout: 300_000 }, () => {
     assert.deepEqual(await place(page), before);
   });
 
+  test("the view stays when a link, a tab or a search finds the server stopped", async (t) => {
+    const doomed = await serve(sandbox);
+    t.after(doomed.stop);
+    const page = await open(t, "#/page?name=guide", { url: doomed.url });
+    const search = await open(t, "#/search?query=escape_name", { url: doomed.url });
+    await sees(search, "def escape_name");
+    await link(page, "link 50").focus();
+    const before = await place(page);
+    await doomed.stop();
+    await page.keyboard.press("Enter");
+    await sees(page, "lwc does not answer");
+    assert.deepEqual(await place(page), before);
+    await link(page, "Hosts").click();
+    await page.waitForURL(/#\/page\?name=guide$/);
+    await heading(page, "The guide");
+
+    await search.getByLabel("Query").fill("another question");
+    await search.keyboard.press("Enter");
+    await sees(search, "lwc does not answer");
+    await sees(search, "def escape_name");
+    assert.equal(await search.getByLabel("Query").inputValue(), "another question");
+  });
+
+  test("after Back, a new question is asked as the form shows it", async (t) => {
+    const page = await open(t, "#/search?query=render_template");
+    await page.getByText("Options").click();
+    await page.locator("[name=view]").selectOption("uses");
+    await sees(page, "lines in all.");
+    await page.getByLabel("Query").fill("escape_name");
+    assert.equal(await page.locator("[name=view]").inputValue(), "uses");
+    await page.goBack();
+    await sees(page, "best first.");
+    await page.getByLabel("Query").fill("escape_name");
+    assert.equal(await page.locator("[name=view]").inputValue(), "");
+    await page.keyboard.press("Enter");
+    await page.waitForURL(/query=escape_name&mode=all$/);
+  });
+
+  test("`flow` lands on the flow, however long the code below it is", async (t) => {
+    const page = await open(t, "#/search?query=render_template", { viewport: { width: 700, height: 300 } });
+    await link(page, "flow").first().click();
+    const flow = page.getByRole("heading", { name: "Flow" });
+    await flow.waitFor();
+    assert.equal(await page.evaluate(() => scrollY), 0);
+    assert.equal(await page.locator(".target").count(), 0);
+  });
+
+  test("`stale` is no word of a title, and Back returns to a row past the first 500", async (t) => {
+    for (let at = 100; at < 700; at++) sandbox.write(`home/bakery/.lwc/wiki/${at}.md`, `# Stale loaf ${at}\n`);
+    sandbox.write("home/bakery/src/oven.py", "def bake():\n    pass\n");
+    sandbox.write("home/bakery/.lwc/wiki/oven.md", "# Oven\n\nSee `gone` in `src/oven.py`.\n");
+    const bakery = await serve(sandbox, sandbox.path("home/bakery"));
+    t.after(bakery.stop);
+    const page = await open(t, "#/memory?filter=stale", { url: bakery.url });
+    await link(page, "Oven").waitFor();
+    assert.deepEqual(await page.locator(".pages a").allTextContents(), ["Oven"]);
+
+    await page.getByLabel("Filter").fill("loaf");
+    await page.getByRole("button", { name: "Show the other 100 pages" }).click();
+    await link(page, "Stale loaf 650").focus();
+    const before = await place(page);
+    await page.keyboard.press("Enter");
+    await heading(page, "Stale loaf 650");
+    await page.goBack();
+    await link(page, "Stale loaf 650").waitFor();
+    const { top, focus } = await place(page);
+    assert.equal(focus, "Stale loaf 650");
+    assert.ok(Math.abs(top - before.top) < 5, `${top}, was ${before.top}`);
+  });
+
   test("the filter takes `stale`, a finding's file and words in any order, and every row is reached", async (t) => {
     const page = await open(t, "#/memory");
     for (const [filter, title] of [["stale", "Staging"], ["render.py", "Staging"], ["setup database", "Database setup"]]) {

@@ -36,23 +36,33 @@
  *   result: { content: { text: string }[], structuredContent: Findings }, titles: string[], html: string[],
  * }} Answer
  *
+ * @typedef {{ path: string, state: string }} FaultyFile
  * @typedef {{
- *   mode: string, state: string, skipped: boolean, paths: string[],
+ *   mode: string, state: string, skipped: boolean, paths: string[], faults: FaultyFile[],
  *   source: string | null, note: string | null,
  * }} Surface
  * @typedef {{
  *   kind: string, name: string, package: string, mode: string, state: string, paths: string[],
- *   note: string | null, left_out: boolean,
+ *   note: string | null, left_out: boolean, enabled: boolean, faults: FaultyFile[],
  * }} Part
  * @typedef {{
- *   name: string, location: string, git: string | null, ref: string | null, commit: string | null,
- *   notes: string[],
+ *   name: string, location: string, folder: string | null,
+ *   git: string | null, ref: string | null, commit: string | null, notes: string[],
  * }} Package
  * @typedef {{
- *   name: string, location: string, detected: boolean, state: string,
+ *   id: string, name: string, location: string, folder: string | null, detected: boolean, state: string,
  *   surfaces: Partial<Record<string, Surface>>, parts: Part[],
  *   next_steps: string[], error: string | null,
  * }} Target
+ *
+ * @typedef {{ guard: boolean, own_rule: boolean }} Hold
+ * @typedef {{ level: string, rule: string, from: string, hosts: Record<string, Hold> }} Rule
+ * @typedef {{ key: string, patterns: string[], from: string }} Limit
+ * @typedef {{ rules: Rule[], limits: Limit[], warnings: string[] }} Policy
+ *
+ * @typedef {{ check: string, level: string, path: string, line: number, detail: string, fix: string }} AuditFinding
+ * @typedef {{ id: string, in_use: boolean, context_tokens: number, largest: { name: string, tokens: number }[] }} Cost
+ * @typedef {{ hosts: Cost[], findings: AuditFinding[], accepted: AuditFinding[] }} Audit
  */
 
 const token = new URLSearchParams(location.search).get("token");
@@ -108,6 +118,18 @@ export const wikis = (signal) => ask("pages", signal);
  * @returns {Promise<{ targets: Target[], packages: Package[], errors: string[], warnings: string[] }>}
  */
 export const status = (signal) => ask("status", signal);
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<Policy>}
+ */
+export const policy = (signal) => ask("policy", signal);
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<Audit>}
+ */
+export const audit = (signal) => ask("audit", signal);
 
 /**
  * @param {string} scope

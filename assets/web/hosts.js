@@ -1,46 +1,55 @@
-// The hosts view: `lwc agent status` as a grid, under its problems and the manifest's parts.
+// The hosts view: the problems, the audit's findings, the policy, each host's cost, and then
+// `lwc agent status` as a grid under the manifest's parts.
 
-import { about, status } from "./api.js";
-import { element, failure, hint, prose } from "./dom.js";
-import { LOOKS, SURFACES, lookOfSurface, mark } from "./looks.js";
+import * as api from "./api.js";
+import { costSection, findingsSection } from "./audit.js";
+import { element, failure, hint, messageOf, prose } from "./dom.js";
+import { LOOKS, SURFACES, lookOfSurface, mark, scopeOf } from "./looks.js";
 import { partsTable } from "./parts.js";
+import { policySection } from "./policy.js";
 import { problemCards, steps } from "./problems.js";
 
-/** @import { Package, Target } from "./api.js" */
+/** @import { Audit, Package, Policy, Target } from "./api.js" */
 /** @import { View } from "./dom.js" */
 /** @import { PlacedTarget } from "./problems.js" */
+/**
+ * @typedef {{
+ *   targets: PlacedTarget[], packages: Package[], messages: string[],
+ *   policy: Policy | string, audit: Audit | string,
+ * }} Hosts
+ */
 
-const LOCATIONS = { local: "This project", global: "Global" };
+const LOCATIONS = { local: "This project", personal: "Personal", global: "Global", managed: "This machine" };
+const IN_THE_PROJECT = ["local", "personal"];
 
 /** @returns {View} */
 export function hostsView() {
   return {
     async load(signal) {
-      const [{ targets, packages, errors, warnings }, { enter }] = await Promise.all([status(signal), about(signal)]);
-      // A local command acts on the folder that it is run in, and the user's shell may be in any.
-      const placed = targets.map((it) => (it.location === "local" && enter ? { ...it, enter } : it));
+      const [{ targets, packages, errors, warnings }, { enter }, policy, audit] = await Promise.all([
+        api.status(signal),
+        api.about(signal),
+        // If one of these fails, its section says why and the rest is still shown.
+        api.policy(signal).catch(messageOf),
+        api.audit(signal).catch(messageOf),
+      ]);
+      // A project's command acts on the folder that it is run in, and the user's shell may be in any.
+      const placed = targets.map((it) => (IN_THE_PROJECT.includes(it.location) && enter ? { ...it, enter } : it));
       const isOnNoCard = (/** @type {string} */ text) => targets.every((target) => target.error !== text);
       const messages = [...new Set([...errors, ...warnings])].filter(isOnNoCard);
-      return { data: [placed, packages, messages], draw: () => overview(placed, packages, messages) };
+      const data = { targets: placed, packages, messages, policy, audit };
+      return { data, draw: () => overview(data) };
     },
   };
 }
 
-/**
- * @param {PlacedTarget[]} targets
- * @param {Package[]} packages
- * @param {string[]} messages
- */
-function overview(targets, packages, messages) {
+/** @param {Hosts} hosts */
+function overview({ targets, packages, messages, policy, audit }) {
   const problems = problemCards(targets);
   const isUnused = problems.length === 0 && targets.every((target) => target.state === "absent");
-  const grids = Object.entries(LOCATIONS).flatMap(([location, label]) => {
-    // A host has no surfaces where lwc could not look at all.
-    const here = targets.filter((target) => target.location === location && Object.keys(target.surfaces).length > 0);
-    const parts = partsTable(here, packages.filter((known) => known.location === location), label);
-    return here.length > 0 ? [element("h2", {}, label), ...parts, grid(here, label)] : [];
-  });
   const legend = Object.values(LOOKS).map((look) => element("li", {}, mark(look), look.word));
+  /** @param {string} id */
+  const nameOf = (id) => targets.find((target) => target.id === id)?.name ?? id;
   return [
     element("h1", {}, "Hosts"),
     hint("What lwc finds in each host’s files. `lwc agent doctor` checks that the host loads it."),
@@ -48,9 +57,30 @@ function overview(targets, packages, messages) {
     ...messages.map(failure),
     problems.length > 0 && element("h2", {}, "To mend"),
     ...problems,
+    ...findingsSection(audit),
+    ...policySection(policy, nameOf),
+    ...costSection(audit, nameOf),
     element("ul", { className: "legend", ariaLabel: "Legend" }, ...legend),
-    ...grids,
+    ...Object.entries(LOCATIONS).flatMap(([location, label]) => scopesAt(location, label, targets, packages)),
   ];
+}
+
+/**
+ * The parts and the grid of a location, then those of each folder in it.
+ * @param {string} location
+ * @param {string} locationLabel
+ * @param {Target[]} targets
+ * @param {Package[]} packages
+ */
+function scopesAt(location, locationLabel, targets, packages) {
+  // A host has no surfaces where lwc could not look at all.
+  const seen = targets.filter((target) => target.location === location && Object.keys(target.surfaces).length > 0);
+  return [...new Set(seen.map(scopeOf))].flatMap((scope) => {
+    const label = scope === location ? locationLabel : `Folder ${scope}`;
+    const here = seen.filter((target) => scopeOf(target) === scope);
+    const parts = partsTable(here, packages.filter((known) => scopeOf(known) === scope), label);
+    return [element("h2", {}, label), ...parts, grid(here, label)];
+  });
 }
 
 /**

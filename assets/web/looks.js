@@ -24,9 +24,11 @@ export const LOOKS = {
   outdated: { mark: "↑", word: "outdated", tone: "warn" },
   partial: { mark: "!", word: "partial", tone: "warn" },
   missing: { mark: "∅", word: "missing", tone: "warn" },
+  unfetched: { mark: "↓", word: "not fetched yet", tone: "warn" },
   left_out: { mark: "⊘", word: "left out", tone: "warn" },
   conflict: { mark: "×", word: "conflict", tone: "bad" },
   absent: { mark: "○", word: "absent", tone: "faint" },
+  off: { mark: "◌", word: "off", tone: "faint" },
   skipped: { mark: "/", word: "skipped", tone: "faint" },
   user_managed: { mark: "◇", word: "by hand", tone: "faint" },
   unsupported: { mark: "–", word: "not offered", tone: "faint" },
@@ -60,15 +62,28 @@ export function mark({ mark, tone }) {
 
 /** @param {Part} part */
 export function labelOf({ kind, name }) {
-  return `${kind.charAt(0).toUpperCase()}${kind.slice(1)} ${name}`;
+  const label = kind.charAt(0).toUpperCase() + kind.slice(1);
+  // A package has one policy, which has no name of its own.
+  return kind === "policy" ? label : `${label} ${name}`;
 }
 
 /**
  * One that has no files here is not meant for this host.
  * @param {Part} part
  */
-export function lookOfPart({ mode, state, paths, left_out }) {
+export function lookOfPart({ kind, mode, state, paths, faults, left_out, enabled }) {
+  if (kind === "package" && faults.length === 0) return lookOf("unfetched");
+  // A host that has no switch for a server goes without it, which is just as much off.
+  if (!enabled && (left_out || state === "installed")) return lookOf("off");
   if (left_out) return lookOf("left_out");
   if (WRITES_NOTHING.includes(mode)) return lookOf(mode);
-  return lookOf(state === "absent" && paths.length > 0 ? "missing" : state);
+  return lookOf(state === "absent" && paths.length + faults.length > 0 ? "missing" : state);
+}
+
+/**
+ * What to call the place that lwc installs to: a location, or a folder of a monorepo.
+ * @param {{ location: string, folder: string | null }} install
+ */
+export function scopeOf({ location, folder }) {
+  return folder === null ? location : `${folder}/`;
 }

@@ -8,7 +8,7 @@ import { entry, placeIn, recall, remember, returnTo } from "./place.js";
 import { searchView } from "./search.js";
 import { offerTool } from "./webmcp.js";
 
-/** @import { Shell, View } from "./dom.js" */
+/** @import { Child, Shell, View } from "./dom.js" */
 
 /** @type {{ route: string, tab: string, view: (shell: Shell) => View }[]} */
 const VIEWS = [
@@ -28,6 +28,9 @@ const routeOf = (address = location.hash) => address.split("?", 1)[0];
 const searchBox = () =>
   /** @type {HTMLInputElement | null} */ (main.querySelector(".box:not([hidden])"));
 
+/** @type {((message: Child[]) => void) | undefined} Brings back the last view that had its data. */
+let showLastView;
+
 /** One view on the screen, from the moment that its address is opened until it is left. */
 class Visit {
   #body = element("div");
@@ -35,6 +38,7 @@ class Visit {
   #notice = element("div", { className: "notice" });
   #loading = new AbortController();
   #entry = entry();
+  #address = location.hash;
   /** @type {string | undefined} The data that the body shows; nothing until it has come. */
   #shown;
   /** @type {View} */
@@ -52,9 +56,17 @@ class Visit {
       go: (address) => this.#go(address),
       amend: (address) => this.#amend(address),
     });
-    fill(main, [...(this.#view.frame ?? []), this.#body, this.#notice]);
+    this.#mount();
     (isLinked ? main : (searchBox() ?? main)).focus({ preventScroll: true });
     this.#arrive();
+  }
+
+  #mount() {
+    fill(main, [...(this.#view.frame ?? []), this.#body, this.#notice]);
+  }
+
+  #hasData() {
+    return this.#shown !== undefined && !this.#shown.startsWith(FAILED);
   }
 
   #arrive() {
@@ -67,6 +79,7 @@ class Visit {
 
   /** A tab leads back to the search or the filter that it last had. */
   #markTabs() {
+    this.#address = location.hash;
     remember(routeOf(), location.hash);
     for (const link of tabs) {
       const route = routeOf(link.getAttribute("href") ?? "");
@@ -104,9 +117,9 @@ class Visit {
     }));
     if (signal.aborted) return;
     // What is shown stays: it is the last that is known.
-    if (data instanceof Unanswered && this.#shown !== undefined && !this.#shown.startsWith(FAILED)) {
-      return fill(this.#notice, draw());
-    }
+    if (data instanceof Unanswered && this.#hasData()) return fill(this.#notice, draw());
+    if (data instanceof Unanswered && showLastView) return showLastView(draw());
+    showLastView = undefined;
     fill(this.#notice, []);
     const state = data instanceof Error ? FAILED + data.message : JSON.stringify(data);
     if (state === this.#shown) return;
@@ -131,6 +144,27 @@ class Visit {
   leave() {
     this.keepPlace();
     this.#loading.abort();
+    if (this.#hasData()) showLastView = this.#wayBack();
+  }
+
+  /**
+   * The next view may never get its data. This one then returns as it is now, under its own address.
+   * @returns {(message: Child[]) => void}
+   */
+  #wayBack() {
+    const was = { entry: this.#entry, address: this.#address, shown: this.#shown, place: placeIn(main) };
+    const drawn = [...this.#body.childNodes];
+    return (message) => {
+      visit = this;
+      history.replaceState(was.entry, "", was.address || location.pathname + location.search);
+      this.#entry = was.entry;
+      this.#shown = was.shown;
+      this.#markTabs();
+      if (!this.#body.isConnected) this.#mount();
+      fill(this.#body, drawn);
+      fill(this.#notice, message);
+      returnTo(main, was.place);
+    };
   }
 }
 

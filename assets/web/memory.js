@@ -24,8 +24,11 @@ export function memoryView({ parameters, amend }) {
   const lists = element("div");
   /** @type {api.Wiki[]} */
   let wikis = [];
+  // In the address, so that Back and a reload find the rows to return to.
+  const keepAllRows = () => amend(address("memory", { filter: filter.value, rows: "all" }));
   const draw = () => {
-    fill(lists, wikis.flatMap((wiki) => listing(wiki, filter.value)));
+    const most = parameters().get("rows") === "all" ? Infinity : FIRST_ROWS;
+    fill(lists, wikis.flatMap((wiki) => listing(wiki, filter.value, most, keepAllRows)));
     return [lists];
   };
   filter.addEventListener("input", () => {
@@ -41,8 +44,10 @@ export function memoryView({ parameters, amend }) {
 /**
  * @param {api.Wiki} wiki
  * @param {string} filter
+ * @param {number} most How many rows to draw.
+ * @param {() => void} onShowAll
  */
-function listing({ scope, pages, error }, filter) {
+function listing({ scope, pages, error }, filter, most, onShowAll) {
   const isGlobal = scope === "global";
   const heading = element("h2", {}, isGlobal ? "Global" : "This project");
   if (error) return [heading, failure(error)];
@@ -54,15 +59,16 @@ function listing({ scope, pages, error }, filter) {
   const wanted = filter.toLowerCase().split(/\s+/);
   const found = pages.filter((page) => {
     const said = wordsOf(page);
-    return wanted.every((word) => said.includes(word));
+    return wanted.every((word) => (word === "stale" ? isStale(page) : said.includes(word)));
   });
-  const list = element("ul", { className: "card pages" }, ...found.slice(0, FIRST_ROWS).map(row));
-  const rest = found.slice(FIRST_ROWS);
+  const list = element("ul", { className: "card pages" }, ...found.slice(0, most).map(row));
+  const rest = found.slice(most);
   const more = element("button", { type: "button" }, `Show the other ${count(rest.length, "page")}`);
   more.addEventListener("click", () => {
     for (const page of rest) list.append(row(page));
     more.remove();
-    list.children[FIRST_ROWS].querySelector("a")?.focus();
+    list.children[most].querySelector("a")?.focus();
+    onShowAll();
   });
   const shown = found.length < pages.length ? `${found.length} of ` : "";
   const total = pages.reduce((sum, page) => sum + (page.findings?.length ?? 0), 0);
@@ -78,13 +84,20 @@ function row(page) {
 }
 
 /**
- * All that its row says. An answer calls a page stale that names a file or a symbol that is gone.
+ * An answer calls a page stale that names a file or a symbol that is gone.
+ * @param {api.Summary} page
+ */
+function isStale({ status, findings = [] }) {
+  return status === "stale" || findings.some(({ kind }) => kind.startsWith("missing"));
+}
+
+/**
+ * All that its row says.
  * @param {api.Summary} page
  */
 function wordsOf({ title, path, status, findings = [] }) {
-  const stale = findings.some(({ kind }) => kind.startsWith("missing")) ? "stale" : "";
   const ofFindings = findings.flatMap((finding) => [kindOf(finding), finding.detail]);
-  return [title, title.replaceAll("`", ""), path, status, stale, ...ofFindings].join(" ").toLowerCase();
+  return [title, title.replaceAll("`", ""), path, status, ...ofFindings].join(" ").toLowerCase();
 }
 
 /** @param {api.Summary} page */

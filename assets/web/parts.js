@@ -2,6 +2,7 @@
 
 import { element, hint, prose } from "./dom.js";
 import { labelOf, lookOf, lookOfPart, mark } from "./looks.js";
+import { groupedTable } from "./table.js";
 
 /** @import { Package, Part, Target } from "./api.js" */
 
@@ -24,20 +25,12 @@ export function partsTable(targets, packages, label) {
     return element("tr", {}, element("th", { scope: "row" }, labelOf(part)), ...cells);
   };
   const names = new Set([...parts.map((part) => part.package), ...packages.map(({ name }) => name)]);
-  const groups = [...names].map((name) => {
-    const content = title(name, packages.find((known) => known.name === name));
-    const heading = element("th", { scope: "rowgroup", colSpan: hosts.length + 1 }, ...content);
-    const rows = parts.filter((part) => part.package === name).map(row);
-    return element("tbody", {}, element("tr", {}, heading), ...rows);
-  });
-  const head = ["Part", ...hosts.map(({ name }) => name)].map((name) => element("th", { scope: "col" }, name));
-  const table = element(
-    "table",
-    { ariaLabel: `Manifest: ${label.toLowerCase()}` },
-    element("thead", {}, element("tr", {}, ...head)),
-    ...groups,
-  );
-  return [hint("What the manifest adds:"), element("div", { className: "card parts" }, table), hint("lwc’s own parts:")];
+  const groups = [...names].map((name) => ({
+    title: title(name, packages.find((known) => known.name === name)),
+    rows: parts.filter((part) => part.package === name).map(row),
+  }));
+  const table = groupedTable(`Manifest: ${label.toLowerCase()}`, ["Part", ...hosts.map(({ name }) => name)], groups);
+  return [hint("What the manifest adds:"), table, hint("lwc’s own parts:")];
 }
 
 /** @param {Part} part */
@@ -63,7 +56,8 @@ function title(name, known) {
 /** @param {Part | undefined} part */
 function cell(part) {
   const look = part ? lookOfPart(part) : lookOf("skipped");
-  const reason = part ? part.note : "The manifest does not give it to this host.";
+  const note = part ? part.note : "The manifest does not give it to this host.";
+  const reason = look === lookOf("off") ? "The manifest says `enabled = false`." : note;
   const state = element("span", { className: look.tone }, mark(look), look.word);
   const title = part?.paths.join("\n") ?? "";
   return element("td", { title }, state, reason && element("p", { className: "faint" }, ...prose(reason)));

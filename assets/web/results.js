@@ -27,12 +27,14 @@ export function results({ result, titles, html }, input) {
   const { memory, code, notes } = result.structuredContent;
   const { files, uses = [], flow = [], map, next_offset: offset } = code;
   const next = offset && element("a", { href: address("search", { ...input, offset }) }, "Show the next");
+  // Under a view, `PATH:LINE` only names the symbol: the answer starts with the view's own list.
+  const asked = input.view && input.view !== "auto" ? undefined : input.query;
   const ofCode = [
     ...(map ? mapCards(map) : []),
     flow.length > 0 && element("h2", {}, "Flow"),
     flow.length > 0 && flowCard(flow),
     files.length > 0 && element("h2", {}, "Code"),
-    ...files.map((file) => fileCard(file, input.query)),
+    ...files.map((file) => fileCard(file, asked)),
     uses.length > 0 && element("h2", {}, "Uses"),
     ...useCards(uses),
   ];

@@ -3,7 +3,7 @@
 import { explore } from "./api.js";
 import { element, hint } from "./dom.js";
 import { address } from "./links.js";
-import { recall, remember } from "./place.js";
+import { entry, recall, remember } from "./place.js";
 import { results, summary } from "./results.js";
 
 /** @import { Shell, View } from "./dom.js" */
@@ -47,14 +47,15 @@ export function searchView({ parameters, go }) {
     event.preventDefault();
     const values = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
     go(address("search", Object.fromEntries(values)));
+    remember(`typed ${entry()}`, true);
   });
   form.addEventListener("change", ({ target }) => {
     const isChoice = target instanceof HTMLSelectElement || target instanceof HTMLInputElement;
     if (!isChoice || !target.matches("[type=radio], select")) return;
-    remember(`chosen ${target.name}`, target.value);
+    if (target.name === "mode") remember("chosen mode", target.value);
     form.requestSubmit();
   });
-  for (const box of boxes) box.addEventListener("input", () => returnToOwnChoices(form), { once: true });
+  for (const box of boxes) box.addEventListener("input", () => forgetChoicesOfLink(form), { once: true });
   const progress = element("p", { className: "unseen", role: "status" });
   return {
     frame: [element("h1", { className: "unseen" }, "Search"), form, progress],
@@ -64,13 +65,14 @@ export function searchView({ parameters, go }) {
 }
 
 /**
- * A link chooses the mode and the view for its own question. The next one goes by the user's.
+ * A link chooses the mode and the view for its own question, and the next one is asked without them.
+ * What the user has chosen in the form stays, and no view is ever chosen for them.
  * @param {HTMLFormElement} form
  */
-function returnToOwnChoices(form) {
-  for (const [name, usual] of Object.entries({ mode: "all", view: "" })) {
-    const field = /** @type {RadioNodeList | HTMLSelectElement} */ (form.elements.namedItem(name));
-    field.value = recall(`chosen ${name}`) ?? usual;
+function forgetChoicesOfLink(form) {
+  if (recall(`typed ${entry()}`)) return;
+  for (const [name, value] of Object.entries({ mode: recall("chosen mode") ?? "all", view: "" })) {
+    /** @type {RadioNodeList | HTMLSelectElement} */ (form.elements.namedItem(name)).value = value;
   }
 }
 

@@ -269,6 +269,7 @@ impl Audit<'_> {
             item.kind.runs_by_itself()
                 && at.package.is_none()
                 && self.places[item.site].commits(at.path)
+                && !self.places[item.site].has_unreadable_manifest()
         };
         let finding = |(item, at): (&Item, At)| {
             let detail = format!("{} runs by itself, and no manifest lists it", subject(item));

@@ -85,6 +85,11 @@ impl<'a> Place<'a> {
         }
     }
 
+    /// If so, nobody knows what it lists.
+    pub fn has_unreadable_manifest(&self) -> bool {
+        self.manifest.is_none() && self.site.manifest().is_file()
+    }
+
     /// Whether each clone of the project has the file.
     pub fn commits(&self, path: &Path) -> bool {
         self.site.is_project() && self.tracks(path)

@@ -61,9 +61,9 @@ pub fn run(args: ServeArgs, environment: &Environment) -> anyhow::Result<()> {
              To search a project, start in its folder or add `--path DIR`.",
         ),
     }
-    let status = move || super::agent::status_json(&environment);
+    let reports = move |report| super::agent::json_of(report, &environment);
     block_on(async {
-        let server = web::WebServer::bind(args.port, workspace, Box::new(status)).await?;
+        let server = web::WebServer::bind(args.port, workspace, Box::new(reports)).await?;
         output::text(&format!(
             "{}\nOpen that address in a browser, and keep it to yourself: it lets anyone on this\n\
              machine read your pages and code. Press Ctrl-C to stop.\n",

@@ -24,7 +24,8 @@ use tokio::time::{sleep, timeout};
 
 use crate::explore::Workspace;
 use gate::Gate;
-use routes::{READ_TIME, Routes, StatusSource};
+pub use routes::HostsReport;
+use routes::{READ_TIME, ReportSource, Routes};
 
 const MAX_CONNECTIONS: usize = 128;
 /// Browsers send every loopback server's cookies to every other, whatever the port.
@@ -40,7 +41,7 @@ impl WebServer {
     pub async fn bind(
         port: u16,
         workspace: Workspace,
-        status: StatusSource,
+        reports: ReportSource,
     ) -> anyhow::Result<Self> {
         let listener = TcpListener::bind((gate::ADDRESS, port)).await.map_err(|error| {
             let cause = match error.kind() {
@@ -50,7 +51,7 @@ impl WebServer {
             anyhow!("{cause}\n  Choose another with `--port N`, or a free one with `--port 0`.")
         })?;
         let gate = Gate::new(listener.local_addr()?.port())?;
-        Ok(Self { listener, site: Arc::new(Routes::new(gate, workspace, status)) })
+        Ok(Self { listener, site: Arc::new(Routes::new(gate, workspace, reports)) })
     }
 
     /// The page's address, with the token.

@@ -19,8 +19,16 @@ const MAX_BODY_BYTES: usize = 2 << 20;
 /// For a request's head, and again for its body.
 pub const READ_TIME: Duration = Duration::from_secs(5);
 
-/// Gives the JSON of `lwc agent status` as things stand at the time.
-pub type StatusSource = Box<dyn Fn() -> serde_json::Value + Send + Sync>;
+/// The `lwc agent` commands whose JSON the Hosts view draws.
+#[derive(Clone, Copy)]
+pub enum HostsReport {
+    Status,
+    Policy,
+    Audit,
+}
+
+/// Gives a report as things stand at the time. Search knows nothing of hosts, so `cli` hands it in.
+pub type ReportSource = Box<dyn Fn(HostsReport) -> anyhow::Result<Value> + Send + Sync>;
 
 macro_rules! asset {
     ($name:literal, $media_type:expr) => {
@@ -36,11 +44,13 @@ const ASSETS: &[(&str, &str, &str)] = &[
     asset!("icon.svg", "image/svg+xml"),
     asset!("style.css", "text/css; charset=utf-8"),
     asset!("api.js", SCRIPT),
+    asset!("audit.js", SCRIPT),
     asset!("code.js", SCRIPT),
     asset!("dom.js", SCRIPT),
     asset!("hosts.js", SCRIPT),
     asset!("looks.js", SCRIPT),
     asset!("parts.js", SCRIPT),
+    asset!("policy.js", SCRIPT),
     asset!("problems.js", SCRIPT),
     asset!("links.js", SCRIPT),
     asset!("main.js", SCRIPT),
@@ -48,19 +58,20 @@ const ASSETS: &[(&str, &str, &str)] = &[
     asset!("place.js", SCRIPT),
     asset!("results.js", SCRIPT),
     asset!("search.js", SCRIPT),
+    asset!("table.js", SCRIPT),
     asset!("webmcp.js", SCRIPT),
 ];
 
 pub struct Routes {
     pub gate: Gate,
     workspace: Workspace,
-    status: StatusSource,
+    reports: ReportSource,
     searches: SearchQueue,
 }
 
 impl Routes {
-    pub fn new(gate: Gate, workspace: Workspace, status: StatusSource) -> Self {
-        Self { gate, workspace, status, searches: SearchQueue::new() }
+    pub fn new(gate: Gate, workspace: Workspace, reports: ReportSource) -> Self {
+        Self { gate, workspace, reports, searches: SearchQueue::new() }
     }
 
     pub async fn answer(self: &Arc<Self>, request: hyper::Request<Incoming>) -> Reply {
@@ -85,7 +96,9 @@ impl Routes {
             ("GET", "/api/pages") => {
                 self.off_thread(|site| Ok(pages::listing(site.workspace.wikis()))).await
             }
-            ("GET", "/api/status") => self.off_thread(|site| Ok((site.status)())).await,
+            ("GET", "/api/status") => self.report(HostsReport::Status).await,
+            ("GET", "/api/policy") => self.report(HostsReport::Policy).await,
+            ("GET", "/api/audit") => self.report(HostsReport::Audit).await,
             ("POST", "/api/page") => {
                 let address = json_body(request).await?;
                 self.off_thread(|site| {
@@ -106,6 +119,10 @@ impl Routes {
     ) -> anyhow::Result<Value> {
         let site = self.clone();
         tokio::task::spawn_blocking(move || work(&site)).await?
+    }
+
+    async fn report(self: &Arc<Self>, report: HostsReport) -> anyhow::Result<Value> {
+        self.off_thread(move |site| (site.reports)(report)).await
     }
 
     fn about(&self) -> Value {

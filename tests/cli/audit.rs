@@ -271,6 +271,13 @@ fn doubles_and_dead_links_are_warnings() {
 }
 
 #[test]
+fn nothing_is_called_unmanaged_while_the_manifest_cannot_be_read() {
+    let sandbox = with_servers(json!({"db": {"command": "db"}}));
+    sandbox.write(MANIFEST, "[servers.db]\ncommand = \"db\"\n[[");
+    assert_eq!(Audit::of(&sandbox, "", 1).findings(), ["unreadable .lwc/agents.toml:3"]);
+}
+
+#[test]
 fn what_cannot_be_read_is_an_error_and_no_link_leads_out() {
     let sandbox = repository(&[
         (".mcp.json", "{\n\"mcpServers\": {,}}"),

@@ -127,6 +127,25 @@ fn without_the_lock_a_sync_asks_again() {
 }
 
 #[test]
+fn a_damaged_pin_comes_back_from_the_commit_unless_it_has_moved_since() {
+    let author = Author::of_skills("p", &["x"]);
+    let team = team_with(&[&author]);
+    team.local("add acme/p --host claude").ok();
+    team.commit();
+    let damage = |commit: &str| team.write(LOCK, team.read(LOCK).replace(commit, &commit[..20]));
+    let (first, good) = (author.head(), team.read(LOCK));
+    author.write_skill("x", "Later words.");
+    let second = author.publish();
+    damage(&first);
+    team.local("sync --force").ok();
+    assert_eq!(team.read(LOCK), good);
+
+    team.local("update").ok();
+    damage(&second);
+    team.run("agent sync --force").exits(1).says("its pin may have stood on line");
+}
+
+#[test]
 fn the_advice_for_a_damaged_lock_keeps_its_pins() {
     let (_author, team) = allowed_and_moved();
     let sound = team.read(LOCK);

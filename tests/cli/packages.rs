@@ -428,3 +428,12 @@ fn uninstall_names_a_server_that_a_stash_has_brought_back_without_the_lock() {
     team.git("stash pop -q");
     team.local("uninstall all --yes").says("`db` in .codex/config.toml");
 }
+
+#[test]
+fn a_package_that_the_lock_lacks_is_reported_as_such_and_not_as_a_skill() {
+    let team = Sandbox::with_git();
+    let manifest = "hosts = [\"claude\"]\n[packages.later]\ngit = \"https://git.example/later\"\n";
+    team.write("project/.lwc/agents.toml", manifest);
+    team.local("status").says("the package later").says("not fetched yet").lacks("Skill later");
+    assert_eq!(team.local("list --json").json()["parts"], serde_json::json!([]));
+}

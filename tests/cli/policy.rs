@@ -175,6 +175,17 @@ fn the_users_rules_and_guard_hold_in_every_project_beside_its_own() {
 }
 
 #[test]
+fn a_host_is_guarded_while_a_new_rule_waits_and_not_once_its_guard_is_gone() {
+    let sandbox = synced(&["claude"], NO_PUSH);
+    let rules = || sandbox.run("agent policy --json").ok().json();
+    sandbox.write_policy(&["claude"], &format!("{NO_PUSH}\nask = [\"Bash(rm *)\"]"));
+    assert_eq!(rules()["rules"][0]["hosts"]["claude"]["guard"], true);
+    assert!(rules()["warnings"][0].as_str().unwrap().contains("only after `lwc agent sync`"));
+    sandbox.write(CLAUDE, json!({"permissions": own_rules(&sandbox, CLAUDE)}).to_string());
+    assert_eq!(rules()["rules"][0]["hosts"]["claude"]["guard"], false);
+}
+
+#[test]
 fn the_command_gives_the_verdict_and_the_rule() {
     let table = "deny = [\"Read(.env)\", \"mcp__db\", \"WebFetch\"]\nask = [\"Edit(/infra/**)\"]";
     let sandbox = synced(&["codex"], table);

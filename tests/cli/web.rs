@@ -11,13 +11,15 @@ use serde_json::{Value, json};
 use crate::sandbox::Sandbox;
 
 /// Every request that brings data, with its body.
-const REQUESTS: [(&str, &str); 6] = [
+const REQUESTS: [(&str, &str); 8] = [
     ("GET /", ""),
     ("GET /api/about", ""),
     ("GET /api/pages", ""),
     ("GET /api/status", ""),
     ("POST /api/page", r#"{"scope": "project", "name": "birds"}"#),
     ("POST /api/explore", r#"{"query": "heron"}"#),
+    ("GET /api/policy", ""),
+    ("GET /api/audit", ""),
 ];
 
 struct Server {
@@ -138,7 +140,10 @@ fn the_page_gets_what_the_commands_print_and_nothing_is_written() {
     assert_eq!(answer["html"], json!([html]));
     assert_eq!(server.json(REQUESTS[4].0, REQUESTS[4].1)["html"], html);
     assert_eq!(server.json("GET /api/pages", "")[0]["pages"][0]["title"], "Birds");
-    assert_eq!(server.json("GET /api/status", ""), sandbox.run("agent status --json").json());
+    for command in ["status", "policy", "audit"] {
+        let printed = sandbox.run(&format!("agent {command} --json")).json();
+        assert_eq!(server.json(&format!("GET /api/{command}"), ""), printed);
+    }
     assert_eq!(sandbox.tree(), before);
 }
 

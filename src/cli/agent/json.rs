@@ -1,11 +1,13 @@
 //! The JSON of the `agent` commands. Fields may be added, never changed or taken away.
 
+use std::path::Path;
+
 use serde_json::{Map, Value, json};
 
 use super::diff;
 use super::report::{HostReport, Report};
 use super::words::effect;
-use crate::engine::{Engine, PartStatus, Printout, Status, Thing, Verb};
+use crate::engine::{Engine, PartStatus, Printout, State, Status, Thing, Verb};
 use crate::fragment::SurfaceKind;
 use crate::package::{Allowed, Kind, Package, PackageId};
 use crate::targets::Surface;
@@ -112,6 +114,7 @@ fn changed_parts(report: &HostReport) -> Vec<Value> {
 
 fn surface(status: &Status, kind: SurfaceKind, declared: &Surface) -> Value {
     let fragments = status.fragments.iter().filter(|(placed, _)| placed.surface == kind);
+    let faulty = fragments.clone().filter(|(_, state)| !state.is_sound());
     let mut paths: Vec<_> = fragments.map(|(placed, _)| placed.path.to_string_lossy()).collect();
     paths.dedup();
     json!({
@@ -119,6 +122,7 @@ fn surface(status: &Status, kind: SurfaceKind, declared: &Surface) -> Value {
         "state": status.surface_states[&kind].name(),
         "skipped": status.skipped.contains(&kind),
         "paths": paths,
+        "faults": faulty.map(|(placed, state)| fault(&placed.path, *state)).collect::<Vec<_>>(),
         "source": declared.source,
         "note": declared.note,
     })
@@ -134,7 +138,13 @@ fn part(part: &PartStatus) -> Value {
         "paths": part.paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
         "note": part.note,
         "left_out": part.inexpressible.is_some(),
+        "enabled": part.server.as_ref().is_none_or(|server| server.is_enabled),
+        "faults": part.faults.iter().map(|(path, state)| fault(path, *state)).collect::<Vec<_>>(),
     })
+}
+
+fn fault(path: &Path, state: State) -> Value {
+    json!({"path": path.to_string_lossy(), "state": state.name()})
 }
 
 fn printout(printout: &Printout) -> Value {

@@ -48,6 +48,7 @@ use crate::memory::readiness;
 use crate::package::builtin::{Builtin, LWC};
 use crate::package::hook::HookLine;
 use crate::refusal::Overtaken;
+use crate::web::HostsReport;
 use crate::{hook, launcher, targets};
 use args::CommonArgs;
 pub use args::{AgentArgs, AgentCommand};
@@ -112,15 +113,17 @@ fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCod
     }
 }
 
-/// What `lwc agent status --json` prints.
-pub fn status_json(environment: &Environment) -> Value {
+/// For the web page: what the command prints with `--json`.
+pub fn json_of(report: HostsReport, environment: &Environment) -> Result<Value> {
     let engine = Engine::new(environment, LWC);
-    json::report(&look::survey(
-        &engine,
-        &CommonArgs::default(),
-        "status",
-        Topic::Status { are_named: false },
-    ))
+    match report {
+        HostsReport::Status => {
+            let topic = Topic::Status { are_named: false };
+            Ok(json::report(&look::survey(&engine, &CommonArgs::default(), "status", topic)))
+        }
+        HostsReport::Policy => policy::document(&engine),
+        HostsReport::Audit => Ok(audit::document(&engine)),
+    }
 }
 
 fn run_team_hook(line: &HookLine, environment: &Environment) -> ExitCode {

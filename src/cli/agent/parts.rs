@@ -47,7 +47,7 @@ fn rows(report: &Report, scope: Scope, packages: &[&Package]) -> Rows {
             .status
             .iter()
             .flat_map(|status| &status.parts)
-            .filter(|part| part.state != State::Absent)
+            .filter(|part| part.state != State::Absent && !part.is_whole_package)
         {
             rows.entry((part.package, part.kind, part.name.clone()))
                 .or_default()

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::{Error, Result};
 use clap::Args;
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use super::screen::{BAD, BOLD, DIM, GOOD, PLAIN, Screen, WARY};
 use super::selection::{Choice, select};
@@ -66,9 +66,10 @@ impl CallArgs {
 pub fn run(engine: &Engine, args: &PolicyArgs) -> Result<ExitCode> {
     let (environment, folder) = (engine.environment, engine.environment.working_dir.as_path());
     let reach = Reach::of(environment, [folder]).map_err(Error::msg)?;
-    warn_of_rules_that_wait(engine);
+    rules_that_wait(engine).iter().for_each(|warning| output::warning(warning));
     let Some(calls) = args.call.call(environment.os) else {
-        show_rules(engine, &reach, args)?;
+        let (screen, document) = all_rules(engine, &reach);
+        if args.json { output::json(&document) } else { output::styled(&screen.0) }?;
         return Ok(ExitCode::SUCCESS);
     };
     let session = session(environment, folder);
@@ -77,6 +78,13 @@ pub fn run(engine: &Engine, args: &PolicyArgs) -> Result<ExitCode> {
         if reach.sets.is_empty() { Verdict::Pass } else { judge(&deeds, reach, &session) };
     show_verdict(&verdict, args)?;
     Ok(if verdict == Verdict::Pass { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// What `--json` prints of the rules.
+pub fn document(engine: &Engine) -> Result<Value> {
+    let environment = engine.environment;
+    let reach = Reach::of(environment, [environment.working_dir.as_path()]).map_err(Error::msg)?;
+    Ok(all_rules(engine, &reach).1)
 }
 
 fn show_verdict(verdict: &Verdict, args: &PolicyArgs) -> Result<()> {
@@ -100,7 +108,8 @@ fn show_verdict(verdict: &Verdict, args: &PolicyArgs) -> Result<()> {
 }
 
 /// The guard goes by the compiled rules, and so does this command.
-fn warn_of_rules_that_wait(engine: &Engine) {
+fn rules_that_wait(engine: &Engine) -> Vec<String> {
+    let mut warnings = Vec::new();
     for location in Location::BOTH {
         let loaded = engine.setup(location);
         let (Ok(site), Some(setup)) = (engine.site(location), loaded.setup()) else {
@@ -113,15 +122,23 @@ fn warn_of_rules_that_wait(engine: &Engine) {
             |it: &Package| it.unavailable.is_none() && it.policy() != in_force(it).map(|it| &it.1);
         if setup.packages.iter().any(waits) {
             let file = site.display(&setup.manifest.file);
-            output::warning(&format!(
+            warnings.push(format!(
                 "the policy of {file} has changed, and holds only after `lwc agent sync`"
             ));
         }
     }
+    warnings
 }
 
 /// The hosts that the manifests list, each with what it has of a policy at each location.
-struct Hosts(BTreeMap<&'static str, Vec<(Location, Rc<Surfaces>)>>);
+struct Hosts(BTreeMap<&'static str, Vec<InForce>>);
+
+struct InForce {
+    location: Location,
+    surfaces: Rc<Surfaces>,
+    /// False while any is missing, as after a rule is added to the manifest. The guard still holds.
+    has_own_rules: bool,
+}
 
 impl Hosts {
     fn listed(engine: &Engine) -> Self {
@@ -131,14 +148,15 @@ impl Hosts {
             let ((target, scope), Ok(status)) = (outcome.selected, outcome.status) else {
                 continue;
             };
-            let is_a_policy_in_force = |part: &PartStatus| {
-                part.kind == SurfaceKind::Policy
-                    && matches!(part.state, State::Installed | State::Outdated)
-            };
+            let policies = || status.parts.iter().filter(|part| part.kind == SurfaceKind::Policy);
+            let is_whole = |it: &PartStatus| matches!(it.state, State::Installed | State::Outdated);
+            let has_guard = |it: &PartStatus| it.state == State::Partial && !it.lacks_support;
+            let has_own_rules = policies().any(is_whole);
+            let is_in_force = has_own_rules || policies().any(has_guard);
             if !status.parts.is_empty() || status.state != State::Absent {
-                let has_policy = status.parts.iter().any(is_a_policy_in_force);
+                let (location, surfaces) = (scope.location, status.surfaces);
                 let places = hosts.entry(target.id()).or_default();
-                places.extend(has_policy.then_some((scope.location, status.surfaces)));
+                places.extend(is_in_force.then_some(InForce { location, surfaces, has_own_rules }));
             }
         }
         Self(hosts)
@@ -146,13 +164,13 @@ impl Hosts {
 
     /// The hosts by how they hold a rule of this location. Any guard reads all rules in reach.
     fn holding(&self, rule: &Rule, level: Level, location: Location) -> BTreeMap<&str, Hold> {
-        let hold = |places: &[(Location, Rc<Surfaces>)]| {
+        let hold = |places: &[InForce]| {
             let mut hold = Hold { by_guard: false, by_own_rule: false };
-            for (at, surfaces) in places {
+            for InForce { location: at, surfaces, has_own_rules } in places {
                 let Some(place) = &surfaces.get(SurfaceKind::Policy).policy else { continue };
                 let here = place.hold_of(rule, level);
                 hold.by_guard |= here.by_guard;
-                hold.by_own_rule |= here.by_own_rule && *at == location;
+                hold.by_own_rule |= here.by_own_rule && *has_own_rules && *at == location;
             }
             hold
         };
@@ -169,7 +187,8 @@ fn words_for(hold: Hold) -> &'static str {
     }
 }
 
-fn show_rules(engine: &Engine, reach: &Reach, args: &PolicyArgs) -> Result<()> {
+/// For a person, and as JSON.
+fn all_rules(engine: &Engine, reach: &Reach) -> (Screen, Value) {
     let (mut screen, mut rules, mut limits) = (Screen::default(), Vec::new(), Vec::new());
     let (hosts, mut shown) = (Hosts::listed(engine), BTreeSet::new());
     for (set, scope) in
@@ -207,6 +226,5 @@ fn show_rules(engine: &Engine, reach: &Reach, args: &PolicyArgs) -> Result<()> {
             "No policy holds here. Add `[policy]` to the manifest, and run `lwc agent sync`.",
         );
     }
-    let document = json!({"rules": rules, "limits": limits});
-    if args.json { output::json(&document) } else { output::styled(&screen.0) }
+    (screen, json!({"rules": rules, "limits": limits, "warnings": rules_that_wait(engine)}))
 }

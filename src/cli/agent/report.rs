@@ -150,6 +150,10 @@ impl<'a> HostReport<'a> {
         self.status.as_ref().is_some_and(|status| status.needs_sync)
     }
 
+    fn awaits_merge(&self) -> bool {
+        self.status.as_ref().is_some_and(|status| status.is_half_merged && status.is_managed)
+    }
+
     /// For a sync: each server that the host cannot have, and a form that would work.
     pub fn left_out(&self) -> Vec<LeftOut> {
         let is_sync = self.request.is_some_and(|request| request.action == Action::Sync);
@@ -222,6 +226,10 @@ impl<'a> HostReport<'a> {
             Some(conflict) => {
                 let verb = if conflict.is_about(manifest::PATH) { "sync" } else { usual };
                 Some(self.command(verb).remedy(conflict, environment))
+            }
+            None if self.awaits_merge() => {
+                let command = CommandLine::new(usual, self.scope.location);
+                Some(format!("The lock has conflict markers. Run `{command}`."))
             }
             None => (!self.state().is_sound()).then(|| format!("Run `{}`.", self.command(usual))),
         }

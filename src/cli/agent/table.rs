@@ -119,6 +119,11 @@ fn parts(report: &HostReport, detail: Detail) -> Vec<String> {
         Vec::from_iter((!sound.is_empty()).then(|| format!("from the manifest, {all}.")));
     let mut alike = BTreeMap::<_, Vec<&PartStatus>>::new();
     for part in others {
+        if part.is_whole_package {
+            let state = if part.faults.is_empty() { "not fetched yet" } else { part.state.name() };
+            lines.push(format!("the package {}: {state}.", part.package.name()));
+            continue;
+        }
         let why = part.note.as_deref().filter(|_| !part.is_due);
         alike
             .entry((part.kind, part.state, why, is_verbose.then_some(&part.name)))

@@ -68,10 +68,28 @@ impl ProjectLock {
 /// `None` where there is no such file. A damaged lock is refused, unless the command is to mend it.
 pub fn read_lock(plan: &Plan, file: &Path, mends_damage: bool) -> Result<Option<Lock>> {
     let Some(bytes) = plan.bytes(file)? else { return Ok(None) };
-    let lock = Lock::parse(file, &bytes)?;
+    let mut lock = Lock::parse(file, &bytes)?;
     match &lock.damage {
-        Some(damage) if !mends_damage => Err(damage.clone()),
-        _ => Ok(Some(lock)),
+        Some(damage) if !mends_damage => return Err(damage.clone()),
+        Some(_) => restore_pins(&mut lock, plan, file, &bytes),
+        None => {}
+    }
+    Ok(Some(lock))
+}
+
+/// A damaged line may have been a pin. The checked-out commit has that pin too, unless an update has
+/// moved it since. So it is taken only if the damaged text still shows its commit or its digest.
+fn restore_pins(lock: &mut Lock, plan: &Plan, file: &Path, damaged: &[u8]) {
+    let committed = plan.repository.as_ref().and_then(|git| git.committed(file));
+    let Some(committed) = committed.and_then(|bytes| Lock::parse(file, &bytes).ok()) else {
+        return;
+    };
+    let text = crate::text::decode(damaged).text;
+    for pin in committed.pins {
+        let has_left_a_trace = text.contains(&pin.commit) || text.contains(&pin.content.hex());
+        if has_left_a_trace && lock.pins.iter().all(|kept| kept.package != pin.package) {
+            lock.pins.push(pin);
+        }
     }
 }
 

@@ -34,15 +34,20 @@ pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
     for same_purpose in placings.chunk_by(|a, b| Rc::ptr_eq(&a.placed.purpose, &b.placed.purpose)) {
         let Placing { placed: first, .. } = same_purpose[0];
         let counts = !ignored.contains(&first.surface);
-        let state = State::of_all(
-            same_purpose.iter().map(|placing| reporter.state_of(placing.standing, counts)),
-        );
+        let mut faults: Vec<_> = same_purpose
+            .iter()
+            .map(|it| (it.placed.path.clone(), reporter.state_of(it.standing, counts)))
+            .collect();
+        let state = State::of_all(faults.iter().map(|(_, state)| *state));
+        faults.retain(|(_, state)| !state.is_sound());
         let package = first.purpose.package;
         if let (true, Some(name)) = (first.purpose.is_whole_copy(), &first.purpose.name) {
             if state != State::Installed {
                 parts.add(PartStatus {
                     state,
                     is_due: true,
+                    is_whole_package: true,
+                    faults,
                     ..PartStatus::new(package, first.surface, name)
                 });
             }
@@ -58,6 +63,7 @@ pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
                 {
                     rule.state = State::of_all([rule.state, state]);
                     rule.paths.push(first.path.clone());
+                    rule.faults.extend_from_slice(&faults);
                     rule.note = (state == State::Installed)
                         .then(|| "A line of the instructions says when to read it.".into());
                 }
@@ -65,6 +71,8 @@ pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
         }
         for part in parts.carried_by(package, first.surface, &first.purpose.parts) {
             part.state = if part.is_due { State::of_all([part.state, state]) } else { state };
+            part.faults.extend_from_slice(&faults);
+            part.lacks_support |= first.purpose.is_support && state == State::Absent;
             if !first.purpose.is_support {
                 part.paths.extend(same_purpose.iter().map(|placing| placing.placed.path.clone()));
                 (part.is_due, part.note) = (true, None);
@@ -80,12 +88,17 @@ pub fn statuses(reporter: &mut Reporter, ignored: &Skip) -> Vec<PartStatus> {
             };
             let mut known =
                 parts.carried_by(package, surface, &Vec::from_iter(name.map(String::from)));
+            let fault = (leftover.file.as_path().into(), state);
             match known.first_mut() {
-                Some(part) => (part.state, part.is_due) = (part.state.max(state), true),
+                Some(part) => {
+                    (part.state, part.is_due) = (part.state.max(state), true);
+                    part.faults.push(fault);
+                }
                 None => parts.add(PartStatus {
                     state,
                     is_due: true,
                     paths: vec![leftover.file.as_path().into()],
+                    faults: vec![fault],
                     note: Some("The manifest no longer gives it to this host; `lwc agent sync` removes it.".into()),
                     ..PartStatus::new(package, surface, name.unwrap_or(surface.name()))
                 }),
@@ -143,11 +156,16 @@ fn add_as_recorded(parts: &mut Parts, reporter: &mut Reporter, package: &Package
             install.skip == *skip && (made_from.is_none() || install.made_from == made_from)
         });
     if !is_as_asked {
-        let note = Some("The lock does not have the package as the manifest asks for it.".into());
-        parts.add(PartStatus {
+        let note = match package.pin {
+            Some(_) => "The lock does not have it as the manifest asks for it.",
+            None => "The lock has no pin for it.",
+        };
+        // Any surface would do. Only the parts are looked up by theirs.
+        parts.all.push(PartStatus {
             state: State::Outdated,
             is_due: true,
-            note,
+            is_whole_package: true,
+            note: Some(note.into()),
             ..PartStatus::new(package.id, SurfaceKind::Skills, package.id.name())
         });
     }
@@ -157,16 +175,21 @@ fn add_as_recorded(parts: &mut Parts, reporter: &mut Reporter, package: &Package
             State::Installed if lags_behind_lock(survey, plan, file, claim) => State::Outdated,
             state => state,
         };
+        let faults = Vec::from_iter((!state.is_sound()).then(|| (file.into(), state)));
+        let is_whole_package = name == whole_copy_path(package.id);
         match parts.carried_by(package.id, claim.surface, &[name.into()]).pop() {
             Some(part) => {
                 part.state = State::of_all([part.state, state]);
                 part.paths.push(file.into());
+                part.faults.extend(faults);
             }
-            None if state == State::Installed && name == whole_copy_path(package.id) => {}
+            None if state == State::Installed && is_whole_package => {}
             None => parts.add(PartStatus {
                 state,
                 is_due: true,
+                is_whole_package,
                 paths: vec![file.into()],
+                faults,
                 ..PartStatus::new(package.id, claim.surface, name)
             }),
         }

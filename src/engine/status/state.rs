@@ -64,9 +64,11 @@ pub struct Status {
     pub needs_sync: bool,
     /// The first cause of a conflict.
     pub conflict: Option<Refusal>,
-    /// What the install does to the user's own settings on this machine.
+    /// Whether the lock has conflict markers, which make every host in it outdated.
+    pub is_half_merged: bool,
     /// Whether the manifest gives the host a guard.
     pub has_guard: bool,
+    /// What the install does to the user's own settings on this machine.
     pub warnings: Vec<String>,
     /// What hosts start in place of the bare `lwc`, by `--command` or by the user's edit.
     pub command: Option<String>,
@@ -81,11 +83,18 @@ pub struct PartStatus {
     pub parent: Option<PackageId>,
     pub kind: SurfaceKind,
     pub name: String,
+    /// Whether it is no part, but stands for its package: one that is not fetched, so that its parts
+    /// are unknown, or the copy of all its files.
+    pub is_whole_package: bool,
     pub mode: SurfaceMode,
     pub state: State,
     /// Whether the host should have it as things stand.
     pub is_due: bool,
     pub paths: Vec<Rc<Path>>,
+    /// Each file that is not as it should be: one of `paths`, or one that makes the host read them.
+    pub faults: Vec<(Rc<Path>, State)>,
+    /// Whether an entry is gone that makes the host heed it. For a policy, that is the guard.
+    pub lacks_support: bool,
     pub note: Option<String>,
     pub inexpressible: Option<Box<Inexpressible>>,
     pub server: Option<Box<Server>>,
@@ -98,10 +107,13 @@ impl PartStatus {
             parent: None,
             kind,
             name: name.into(),
+            is_whole_package: false,
             mode: SurfaceMode::Installed,
             state: State::Absent,
             is_due: false,
             paths: Vec::new(),
+            faults: Vec::new(),
+            lacks_support: false,
             note: None,
             inexpressible: None,
             server: None,
@@ -109,6 +121,9 @@ impl PartStatus {
     }
 
     pub fn kind_name(&self) -> &'static str {
+        if self.is_whole_package {
+            return "package";
+        }
         Kind::of_surface(self.kind).map_or(self.kind.name(), |kind| kind.name)
     }
 }

@@ -84,6 +84,7 @@ impl<'a> View<'a> {
             parts,
             is_managed: install.is_some() || has_team,
             conflict,
+            is_half_merged: survey.is_half_merged(),
             has_guard: advice::has_guard(self, host),
             warnings,
             other_profiles: other_profiles.into_iter().map(|id| id.root.into()).collect(),

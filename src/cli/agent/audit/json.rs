@@ -21,7 +21,7 @@ pub fn report(report: &Report) -> Value {
         let largest = cost.shares.iter().take(LARGEST_SHOWN);
         let largest: Vec<_> =
             largest.map(|it| json!({"name": it.name, "tokens": it.tokens})).collect();
-        json!({"id": cost.host.id(), "context_tokens": cost.tokens, "largest": largest})
+        json!({"id": cost.host.id(), "in_use": cost.is_in_use, "context_tokens": cost.tokens, "largest": largest})
     };
     let finding = |finding: &Finding| {
         let Finding { check, path, line, detail, fix, .. } = finding;

@@ -26,6 +26,8 @@ use crate::refusal::Refusal;
 use crate::text::some_of;
 use crate::{regular_file, targets};
 
+const USUAL_LOCATIONS: [Location; 2] = [Location::Local, Location::Global];
+
 #[derive(Args)]
 pub struct AuditArgs {
     /// Hosts by id [default: every host]
@@ -57,7 +59,7 @@ pub struct AuditArgs {
 pub fn run(engine: &Engine, args: &AuditArgs) -> Result<ExitCode> {
     let form =
         Form { is_json: args.json, detail: Detail::of_flag(args.verbose), shows_diff: false };
-    let wanted = args.location.map_or(vec![Location::Local, Location::Global], |it| vec![it]);
+    let wanted = args.location.map_or(USUAL_LOCATIONS.into(), |it| vec![it]);
     let sites: Vec<_> = wanted.iter().filter_map(|location| engine.site(*location).ok()).collect();
     if let (true, Err(refusal)) = (sites.is_empty(), engine.site(wanted[0])) {
         return stop(engine, CommandLine::new("audit", wanted[0]), form, refusal.into());
@@ -84,6 +86,12 @@ pub fn run(engine: &Engine, args: &AuditArgs) -> Result<ExitCode> {
     let has = |level| report.open(level).next().is_some();
     let fails = has(Level::Error) || args.strict && has(Level::Warning);
     Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// What `--json` prints with no other option.
+pub fn document(engine: &Engine) -> serde_json::Value {
+    let sites: Vec<_> = USUAL_LOCATIONS.iter().filter_map(|it| engine.site(*it).ok()).collect();
+    json::report(&audit::run(&sites, &Request::default()))
 }
 
 /// A file with no policy is refused: every project would pass it.
