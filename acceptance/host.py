@@ -33,6 +33,8 @@ class Host(ABC):
     #: Ways in which people keep their files, by location and name. In each, lwc's surfaces and
     #: `USERS_RULE` must reach the model once.
     layouts: ClassVar[Mapping[tuple[str, str], Layout]] = {}
+    #: By location, the surfaces that lwc writes for later releases than the pinned one.
+    too_old_for: ClassVar[Mapping[str, set[str]]] = {}
     #: Whether the host can start any MCP server, and not only lwc's through a bridge.
     has_mcp: ClassVar[bool] = True
     #: The variable that moves the host's global files, and its default, from the home folder.
@@ -59,6 +61,8 @@ class Host(ABC):
     expansion: ClassVar[str] = "Salute the region north south now, first north, then south."
     #: Whether the model is offered a command as it is a Skill.
     lists_commands: ClassVar[bool] = False
+    #: Whether it puts each of Claude Code's rules before its model, whatever the rule's scope.
+    reads_claudes_rules: ClassVar[bool] = False
     #: The events whose hooks have something to say to the model in that scenario.
     contexts: ClassVar[tuple[str, ...]] = ("session_start", "after_tool")
     #: The events that the host does not report without a terminal.

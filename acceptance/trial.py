@@ -67,7 +67,8 @@ class Trial:
     def promised(self, location: str) -> set[str]:
         """The surfaces that lwc says it writes for the host."""
         surfaces = self.machine.report("status", self.host.id, location)["surfaces"]
-        return {name for name in SURFACES if surfaces[name]["mode"] in WRITTEN_MODES}
+        written = {name for name in SURFACES if surfaces[name]["mode"] in WRITTEN_MODES}
+        return written - self.host.too_old_for.get(location, set())
 
     def ask(self) -> dict[str, int]:
         """Runs one prompt. Counts, by surface, the copies in the request that holds most.

@@ -23,9 +23,12 @@ def scenarios_of(host: Host) -> dict[str, Scenario]:
         location: partial(loading.install_and_uninstall, location=location)
         for location in LOCATIONS
     }
-    scenarios["everything"] = loading.every_target_installed
     for location in LOCATIONS:
         scenarios[f"sync-{location}"] = partial(manifest.parts_reach_the_host, location=location)
+    # The other scenarios rest on every place that the host's current release reads.
+    if host.too_old_for:
+        return scenarios
+    scenarios["everything"] = loading.every_target_installed
     scenarios["folder"] = places.started_in_a_folder
     scenarios["personal"] = places.with_personal_parts
     if host.hook_switches:

@@ -13,17 +13,17 @@ from ..trial import PROMPT, Trial
 #: From the home folder. Every host gets the places of all, so it must also pass over most of them.
 FOLDERS = """
     .agents .claude .cline .codex .copilot .factory .gemini .hermes .kimi-code .pi/agent .qwen .vibe
-    .config/kilo .config/opencode
+    .codebuddy .config/kilo .config/opencode .grok
     project/.agents project/.claude project/.cline project/.codex project/.cursor project/.factory
     project/.gemini project/.github project/.kilo project/.kimi-code project/.opencode project/.pi
-    project/.qwen project/.vibe
+    project/.codebuddy project/.grok project/.qwen project/.vibe
 """
 INSTRUCTIONS = """
     project/AGENTS.md project/CLAUDE.md project/GEMINI.md project/QWEN.md
     project/.github/copilot-instructions.md project/.claude/rules/always.md project/.clinerules/always.md
     .claude/CLAUDE.md .codex/AGENTS.md .copilot/copilot-instructions.md .factory/AGENTS.md
     .gemini/GEMINI.md .kimi-code/AGENTS.md .pi/agent/AGENTS.md .qwen/QWEN.md .vibe/AGENTS.md
-    .config/kilo/AGENTS.md .config/opencode/AGENTS.md
+    .codebuddy/CODEBUDDY.md .config/kilo/AGENTS.md .config/opencode/AGENTS.md .grok/AGENTS.md
 """
 SERVERS = """
     project/.mcp.json project/.cursor/mcp.json project/.factory/mcp.json project/.gemini/settings.json
@@ -31,7 +31,8 @@ SERVERS = """
 """
 HOOKS = """
     project/.claude/settings.json project/.claude/settings.local.json project/.codex/hooks.json
-    project/.gemini/settings.json project/.qwen/settings.json
+    project/.codebuddy/settings.json project/.gemini/settings.json project/.grok/hooks/own.json
+    project/.qwen/settings.json
 """
 TOLERANCE = 0.15
 

@@ -130,7 +130,7 @@ def parts_work(trial: Trial) -> str:
 
     # A host that is called with a Skill may send that Skill's front matter along.
     listed = int(host.lists_commands) + _count(f"description: {COMMAND}", first)
-    wanted = {RULE: 0, COMMAND: listed} | {
+    wanted = {RULE: int(host.reads_claudes_rules), COMMAND: listed} | {
         text: int(name in has) for name, text in SUBAGENTS.items()
     }
     if host.expands_commands:

@@ -165,8 +165,8 @@ fn modes_are_those_of_the_matrix_and_agree_with_what_is_written() {
                 (surface["mode"].as_str().unwrap(), format!("{id} {location} {name}"));
             assert_eq!(matrix[id][name][location], mode, "{cell}");
             let is_written = WRITTEN_MODES.contains(&mode);
-            let is_for_teams =
-                ["rules", "subagents", "commands", "workflows", "hooks"].contains(&name.as_str());
+            let is_for_teams = ["rules", "subagents", "commands", "workflows", "hooks", "policy"]
+                .contains(&name.as_str());
             assert_eq!(surface["paths"] != json!([]), is_written && !is_for_teams, "{cell}");
             let has_source =
                 surface["source"].as_str().is_some_and(|source| source.starts_with("https://"));
@@ -250,7 +250,8 @@ fn no_source_file_outside_the_adapters_names_a_host() {
             continue;
         }
         let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
-        // One host's name is also a common word, which code and style sheets need.
+        // Style sheets need the word `cursor`, and clap has a function `augment_args`.
+        let text = text.replace("augment_args", "");
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| *word != "cursor");
         let named: Vec<_> = words.filter(|word| names.contains(&word.to_lowercase())).collect();
         assert!(named.is_empty(), "{} names {named:?}", path.display());

@@ -30,6 +30,7 @@ mod hosts_codex;
 mod hosts_copilot;
 mod hosts_documented;
 mod hosts_gemini;
+mod hosts_guests;
 mod hosts_hermes;
 mod hosts_kit;
 mod hosts_opencode;

@@ -95,6 +95,12 @@ impl HookDialect {
     /// The tool is a server's, or one that the host has gained since this release.
     fn class_unknown_tool(&self, call: &mut ToolCall, around: &Surroundings) {
         let mut readings = self.tools.map(|it| it.common_mcp(call.own_name)).unwrap_or_default();
+        if self.names_the_server_last {
+            let name = call.own_name;
+            let reading =
+                |(at, _): (usize, _)| format!("mcp__{}__{}", &name[at + 1..], &name[..at]);
+            readings = name.rmatch_indices('_').map(reading).collect();
+        }
         let likely_tools = arguments::likely_tools(call.own_name, &call.arguments);
         let marks_servers_tools =
             self.tools.and_then(|tools| tools.mcp).is_some_and(|[prefix, _]| !prefix.is_empty());

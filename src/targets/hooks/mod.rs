@@ -46,6 +46,8 @@ pub struct HookDialect {
     /// The host's tools that neither run a command nor read or change the user's files, between
     /// spaces. A tool that is in none of the three lists is classed by its arguments.
     pub classless_tools: &'static str,
+    /// Whether it calls a server's tool `TOOL_SERVER`, an order that `tools` cannot give.
+    pub names_the_server_last: bool,
     /// The host's names for the arguments of its shell and file tools, each with the contract's.
     pub arguments: &'static [(&'static str, &'static str)],
     /// Moves what the host's input has elsewhere to the contract's keys. It leaves `null` if the
@@ -95,6 +97,7 @@ impl HookDialect {
         tools: None,
         more_tools: &[],
         classless_tools: "",
+        names_the_server_last: false,
         arguments: &[],
         normalize: |_| {},
         root_variable: None,
@@ -152,6 +155,14 @@ pub struct AlsoRuns {
     pub path: PathBuf,
     /// False where that depends on a setting.
     pub is_certain: bool,
+}
+
+impl AlsoRuns {
+    /// For a host that runs Claude Code's hooks unless the user has switched that off.
+    pub fn claudes_settings(site: &Site) -> Self {
+        let name = if site.is_personal() { "settings.local.json" } else { "settings.json" };
+        Self { path: site.root.join(".claude").join(name), is_certain: false }
+    }
 }
 
 fn add_contracts_keys(value: &mut Value, entry: &Entry, hook: &Hook) {

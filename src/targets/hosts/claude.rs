@@ -211,9 +211,11 @@ impl AgentTarget for Claude {
         .denying(&denied, &prefix)
     }
 
-    /// Cursor and Copilot run Claude Code's hooks beside their own. Only Copilot says `new`.
+    /// Cursor, Devin, Copilot and Grok run Claude Code's hooks too. Only the last two say `new`.
     fn wants_readiness(&self, call: &HookCall) -> bool {
-        call.input["cursor_version"].is_null() && call.input["source"] != "new"
+        call.input["cursor_version"].is_null()
+            && call.environment.variable("DEVIN_PROJECT_DIR").is_none()
+            && call.input["source"] != "new"
     }
 
     fn obstacles(&self, site: &Site) -> Vec<Obstacle> {

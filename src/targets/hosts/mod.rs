@@ -2,19 +2,25 @@
 
 mod amp;
 mod antigravity;
+mod augment;
 mod blade;
 mod claude;
 mod claude_desktop;
 mod cline;
+mod codebuddy;
 mod codex;
 mod copilot_cli;
 mod copilot_jetbrains;
 mod copilot_vscode;
+mod crush;
 mod cursor;
+mod devin;
 mod droid;
 mod gemini;
 mod goose;
+mod grok;
 mod hermes;
+mod junie;
 mod kilo;
 mod kimi;
 mod kiro;
@@ -23,8 +29,10 @@ mod pi;
 mod prelude;
 mod qwen;
 mod vibe;
+mod warp;
 mod webcode;
 mod zed;
+mod zoo;
 
 use crate::targets::adapter::{AgentTarget, McpClient};
 
@@ -54,6 +62,14 @@ pub static REGISTRY: &[&dyn AgentTarget] = &[
     &zed::TABLE,
     &goose::TABLE,
     &claude_desktop::TABLE,
+    &devin::TABLE,
+    &junie::TABLE,
+    &grok::TABLE,
+    &augment::Augment,
+    &crush::TABLE,
+    &codebuddy::TABLE,
+    &warp::TABLE,
+    &zoo::TABLE,
 ];
 
 /// Most of what these folders of a project hold is for other programs than agent hosts.
