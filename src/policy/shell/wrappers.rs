@@ -29,13 +29,13 @@ pub struct Wrapper {
     line_options: &'static str,
     /// The options whose value is the folder to run in.
     folder_options: &'static str,
-    /// With one of these options it only tells about the command.
-    telling_options: &'static str,
+    /// With one of these options or subcommands it runs no command, and at most tells about it.
+    telling_words: &'static str,
 }
 
 const fn words(form: &'static str, valued: &'static str) -> Wrapper {
     let runs = Runs::Words;
-    Wrapper { form, runs, valued, line_options: "", folder_options: "", telling_options: "" }
+    Wrapper { form, runs, valued, line_options: "", folder_options: "", telling_words: "" }
 }
 
 impl Wrapper {
@@ -51,8 +51,8 @@ impl Wrapper {
         Self { folder_options, ..self }
     }
 
-    const fn telling(self, telling_options: &'static str) -> Self {
-        Self { telling_options, ..self }
+    const fn telling(self, telling_words: &'static str) -> Self {
+        Self { telling_words, ..self }
     }
 }
 
@@ -91,6 +91,9 @@ static WRAPPERS: &[Wrapper] = &[
     words("npx|pnpx|bunx|corepack|cross-env|cross-env-shell|shx", "-p -w").line("-c --call"),
     words("dotenv|env-cmd", "-e -f -v"),
     words("npm|pnpm|yarn|bun exec|x|dlx", "-p -w -F").line("-c --call").folder("-C --dir --prefix --cwd"),
+    // These take a word that is none of their own commands for a program of the project.
+    words("pnpm|yarn|bun", "-F").folder("-C --dir --cwd").telling("rm ls ln link unlink install patch env"),
+    words("pnpm|yarn|bun run", "-F").folder("-C --dir --cwd"),
     words("uvx", "-p -w"),
     words("uv tool run", "-p -w"),
     words("uv|poetry|pipenv|pdm|hatch|rye|pixi|pipx|conda|mamba|micromamba run", "-p -w -n -e -P").folder("-C --directory --cwd"),
@@ -171,7 +174,7 @@ impl Wrapper {
                     let options = Options::of(word, |name| self.has_value(name));
                     let value = options.attached.or(words.get(at + 1).map(String::as_str));
                     let name = options.last();
-                    if options.has_any_of(self.telling_options) {
+                    if options.has_any_of(self.telling_words) {
                         continue;
                     } else if lists(self.line_options, name) {
                         inner.push(Inner { start: words.len(), line: value, ..here });
@@ -191,6 +194,7 @@ impl Wrapper {
                     pending.push(Reading { next_of_form: reading.next_of_form + 1, ..reading });
                 }
                 _ if expected.is_some() => {}
+                Some(word) if lists(self.telling_words, word) => {}
                 Some(_) if self.runs == Runs::Nothing => pending.push(reading),
                 Some(word) if self.runs == Runs::Words && assignment(word).is_some() => {
                     pending.push(reading);

@@ -96,6 +96,8 @@ fn a_command_is_denied_behind_wrappers_and_in_other_shells() {
         kubectl -n prod exec pod -c main -- sh -c 'git push -f'
         uv run --with x terraform destroy
         pnpm exec terraform destroy
+        yarn --silent terraform destroy
+        bun run terraform destroy
         npx -y terraform@1 destroy
         aws-vault exec prod -- terraform destroy
         mise exec terraform@1 -- terraform destroy
@@ -201,6 +203,8 @@ fn text_that_is_only_data_passes_and_so_do_neighbours() {
         terraform plan -destroy
         terraform workspace select destroy
         command -v terraform destroy
+        pnpm rm infra
+        yarn add terraform destroy
         sudo echo git push -f
         bash -n -c 'git push -f'
         bash -c 'echo "git push -f"'
