@@ -33,22 +33,41 @@ pub struct AgentFiles {
 
 type FileTest = dyn Fn(&Path) -> bool + Send + Sync;
 
+type PolicyOfProject = dyn Fn(&Path) -> DeniedFiles + Send + Sync;
+
 /// The default is none.
 #[derive(Clone, Default)]
-pub struct DeniedFiles(Option<Arc<FileTest>>);
+pub struct DeniedFiles {
+    is_denied: Option<Arc<FileTest>>,
+    /// For a project that a search comes upon below the one that it started in.
+    of_project: Option<Arc<PolicyOfProject>>,
+}
 
 impl DeniedFiles {
     pub fn new(is_denied: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(is_denied)))
+        Self { is_denied: Some(Arc::new(is_denied)), of_project: None }
+    }
+
+    pub fn and_below(self, of_project: impl Fn(&Path) -> Self + Send + Sync + 'static) -> Self {
+        Self { of_project: Some(Arc::new(of_project)), ..self }
+    }
+
+    /// These, and those that the project in this folder denies.
+    pub fn within(&self, project: &Path) -> Self {
+        let own = self.of_project.as_ref().map(|of_project| of_project(project));
+        let Some(own) = own.filter(|own| !own.is_empty()) else { return self.clone() };
+        let outer = self.clone();
+        let both = Self::new(move |file| outer.has(file) || own.has(file));
+        Self { of_project: self.of_project.clone(), ..both }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_none()
+        self.is_denied.is_none()
     }
 
     /// `file` is a real path.
     pub fn has(&self, file: &Path) -> bool {
-        self.0.as_ref().is_some_and(|is_denied| is_denied(file))
+        self.is_denied.as_ref().is_some_and(|is_denied| is_denied(file))
     }
 }
 

@@ -48,11 +48,6 @@ impl Location {
             Location::Global | Location::Personal | Location::Managed => false,
         }
     }
-
-    /// What follows `lwc agent sync` in a hint, for it to mean this location.
-    pub fn sync_option(self) -> String {
-        if self == Location::Local { String::new() } else { format!(" --location {}", self.name()) }
-    }
 }
 
 impl Scope {
@@ -90,6 +85,20 @@ impl Scope {
     pub fn installed_path(&self, path: &Path) -> PathBuf {
         let inside = path.strip_prefix(self.top).ok().filter(|_| self.is_managed());
         inside.map_or_else(|| path.into(), |inside| Path::new(SYSTEM_ROOT).join(inside))
+    }
+
+    /// The `--destdir` that stands for a machine.
+    pub fn stage(&self) -> Option<&'static Path> {
+        Some(self.top).filter(|top| self.is_managed() && *top != Path::new(SYSTEM_ROOT))
+    }
+
+    /// What follows `lwc agent sync` in a hint, for it to mean this scope.
+    pub fn sync_option(&self) -> String {
+        let stage = self.stage().map(|it| format!(" --destdir {}", it.display()));
+        match self.location {
+            Location::Local => String::new(),
+            other => format!(" --location {}{}", other.name(), stage.unwrap_or_default()),
+        }
     }
 
     /// The scope whose parts hold here too.

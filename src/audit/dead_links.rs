@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{At, Audit, Finding, subject};
-use crate::inventory::{Content, Item};
+use crate::inventory::{Content, Item, LwcHook};
 use crate::package::accepted::Check;
 use crate::package::document::Document;
-use crate::package::links;
+use crate::package::{PackageId, links, whole_copy_path};
 use crate::targets::{ItemKind, imported_paths};
 
 impl Audit<'_> {
@@ -87,10 +87,22 @@ impl Audit<'_> {
         let script = words.find(|word| {
             word.contains('/') && names_a_file(word.rsplit('/').next().unwrap_or(word))
         })?;
-        let inside = match script.split_once('/') {
-            Some((start, rest)) if start.contains("_PROJECT_DIR") => rest,
-            _ => &script,
+        let plugin = match &item.content {
+            Content::Hook(Some(LwcHook::Named(line))) => line.hook.plugin.as_deref(),
+            _ => None,
         };
+        let inside = &match (script.split_once('/'), plugin) {
+            (Some((start, rest)), _) if start.contains("_PROJECT_DIR") => rest.into(),
+            (Some((start, rest)), Some(plugin)) if start.contains("PLUGIN_ROOT") => {
+                format!("{}/{rest}", whole_copy_path(PackageId::named(plugin)))
+            }
+            _ => script.clone(),
+        };
+        // The root's guard in a folder of a monorepo runs at the root.
+        if matches!(&item.content, Content::Hook(Some(LwcHook::Named(line))) if line.levels_up > 0)
+        {
+            return None;
+        }
         let is_in_project =
             names_a_file(inside) && !inside.starts_with(['/', '~']) && !inside.contains("..");
         (is_in_project && !site.exists(&crate::platform::without_dots(&site.root.join(inside))))

@@ -15,9 +15,12 @@ impl Audit<'_> {
         let mut findings = Vec::new();
         for (file, at, mut found) in self.scan_files(|_, bytes| keys_in_text(bytes)) {
             let is_config = self.inventory.config_files.contains_key(at.path);
-            let place = (is_config || !found.is_empty()).then(|| self.place_of(at.path)).flatten();
+            let servers = self.inventory.servers_in_front_matter(at.path);
+            let settings = servers.or_else(|| is_config.then(|| file.value(&[])));
+            let place =
+                (settings.is_some() || !found.is_empty()).then(|| self.place_of(at.path)).flatten();
             let Some(place) = place.filter(|place| place.tracks(at.path)) else { continue };
-            if is_config {
+            if let Some(settings) = settings {
                 let servers = place.manifest.iter().flat_map(|manifest| &manifest.parts);
                 let harmless = servers.filter_map(|part| match &part.content {
                     Content::Server(server) => Some(&server.literal),
@@ -25,7 +28,7 @@ impl Audit<'_> {
                 });
                 let mut search =
                     Search { file, harmless: harmless.flatten().collect(), found: &mut found };
-                search.value(file.value(&[]), "", &[]);
+                search.value(settings, "", &[]);
             }
             found.sort();
             found.dedup_by_key(|(line, _)| *line);
@@ -46,7 +49,7 @@ impl Audit<'_> {
 /// Each with its line and its kind. Prose and scripts are full of passwords that are examples, so
 /// there only a key of a well-known format counts.
 fn keys_in_text(bytes: &[u8]) -> Vec<(usize, &'static str)> {
-    let Ok(text) = str::from_utf8(bytes) else { return Vec::new() };
+    let text = &*crate::text::decode(bytes).text;
     let (mut line, mut counted) = (1, 0);
     let with_line = |key: secret::Secret| {
         line += text[counted..key.range.start].matches('\n').count();

@@ -104,9 +104,27 @@ impl<'a> At<'a> {
     }
 }
 
-/// `sites` has the project's before the user's.
+/// `sites` has the project's before the user's. A host that starts in one of the project's `folders`
+/// loads other files, so what runs there and what is found there is added.
+pub fn run_with_folders(sites: &[Site], folders: &[Site], request: &Request) -> Report {
+    let mut report = run(sites, request);
+    for folder in folders {
+        let Report { parts, findings, .. } = run(&[*folder], request);
+        let from_root = |path: String| match folder.folder_name() {
+            Some(name) if Path::new(&path).is_relative() => format!("{}/{path}", shown(&name)),
+            _ => path,
+        };
+        let running = parts.into_iter().filter(|part| part.kind.runs_by_itself());
+        report.parts.extend(running.map(|part| Part { path: from_root(part.path), ..part }));
+        let findings = findings.into_iter().map(|it| Finding { path: from_root(it.path), ..it });
+        report.findings.extend(findings);
+    }
+    report.parts.sort_by_key(|part| part.kind);
+    Report { findings: in_order(report.findings), ..report }
+}
+
 pub fn run(sites: &[Site], request: &Request) -> Report {
-    let window = &Window::new(sites.iter().find(|site| site.is_project()).map(|site| site.root));
+    let window = &Window::new(sites.iter().find(|site| site.is_project()).map(|site| site.top));
     let sites: Vec<_> = sites
         .iter()
         .map(|site| Site { files: window, sees_project_only: site.is_project(), ..*site })
@@ -197,7 +215,11 @@ impl Audit<'_> {
         fix: impl AsRef<str>,
     ) -> Finding {
         let path = self.shown_path(at.path);
-        let may_be_accepted = check.level == Level::Warning || self.request.trusts_accepted;
+        // By these a project could get around a policy from outside.
+        let hides_a_breach =
+            self.request.policy.is_some() && [Check::GUARD_OFF, Check::UNREADABLE].contains(&check);
+        let may_be_accepted =
+            check.level == Level::Warning || self.request.trusts_accepted && !hides_a_breach;
         let is_accepted =
             may_be_accepted && self.place_of(at.path).is_some_and(|it| it.accepts(check, &path));
         let (detail, fix) = (shown(detail.as_ref()), shown(fix.as_ref()));
@@ -243,10 +265,16 @@ impl Audit<'_> {
     }
 
     fn hidden_text(&self) -> Vec<Finding> {
+        // The user's own settings also hold what sessions have left there.
+        let configs = self.inventory.config_files.keys().map(PathBuf::as_path);
+        let settings: HashSet<_> =
+            configs.filter(|it| self.place_of(it).is_some_and(|it| it.site.is_project())).collect();
+        let scan = |path: &Path, bytes: &[u8]| match settings.contains(path) {
+            true => hidden_text::find_in_settings(bytes),
+            false => hidden_text::find(&path.to_string_lossy(), bytes),
+        };
         let mut findings = Vec::new();
-        for (_, at, found) in
-            self.scan_files(|path, bytes| hidden_text::find(&path.to_string_lossy(), bytes))
-        {
+        for (_, at, found) in self.scan_files(scan) {
             for hidden in found {
                 let detail = format!(
                     "has {}, which a model reads and a reviewer does not see",

@@ -1,8 +1,11 @@
 //! Servers that are fetched anew at each start, in whichever version is the latest then.
 
+use std::collections::HashSet;
+
 use super::{Audit, Finding, subject};
 use crate::inventory::Content;
 use crate::package::accepted::Check;
+use crate::policy::program_name;
 use crate::supply::real_words;
 use crate::text::is_among;
 
@@ -17,15 +20,17 @@ struct Runner {
     example: &'static str,
 }
 
-const RUNNERS: [Runner; 3] = [
+const RUNNERS: [Runner; 4] = [
     Runner {
-        calls: &["npx", "bunx", "pnpx", "npm exec", "bun x", "pnpm dlx", "yarn dlx"],
+        calls: &["npx", "bunx", "pnpx", "npm exec", "npm x", "bun x", "pnpm dlx", "yarn dlx"],
         naming_options: "-p --package",
         takes_a_value: |option| {
-            is_among(option, "--registry --cache --prefix --node-options -c --call")
+            is_among(option, "--registry --cache --prefix --node-options --loglevel -c --call")
         },
         is_pinned: |name| {
-            name.rsplit_once(['@', '#']).is_some_and(|(_, version)| is_exact(version))
+            // To npm, `1.2` is any `1.2.x`.
+            let is_whole = |version: &str| is_exact(version) && version.matches('.').count() != 1;
+            name.rsplit_once(['@', '#']).is_some_and(|(_, version)| is_whole(version))
         },
         example: "NAME@1.2.3",
     },
@@ -50,7 +55,10 @@ const RUNNERS: [Runner; 3] = [
         naming_options: "",
         takes_a_value: |option| {
             let is_bundle = option[1..].chars().all(|c| "itdqP".contains(c));
+            let has_its_value = !option.starts_with("--") && option.len() > 2;
             !is_bundle
+                && !has_its_value
+                && !option.starts_with("--no-")
                 && !is_among(
                     option,
                     "--rm --init --interactive --tty --detach --privileged --read-only --quiet",
@@ -58,9 +66,18 @@ const RUNNERS: [Runner; 3] = [
         },
         is_pinned: |image| {
             let tag = image.rsplit('/').next().and_then(|name| name.split_once(':'));
-            tag.is_some_and(|(_, tag)| tag.contains(|c: char| c.is_ascii_digit()))
+            tag.is_some_and(|(_, tag)| {
+                tag.contains(|c: char| c.is_ascii_digit()) && !tag.starts_with("latest")
+            })
         },
         example: "IMAGE:1.2.3",
+    },
+    Runner {
+        calls: &["go run"],
+        naming_options: "",
+        takes_a_value: |_| false,
+        is_pinned: |module| module.rsplit_once('@').is_none_or(|(_, version)| is_exact(version)),
+        example: "MODULE@v1.2.3",
     },
 ];
 
@@ -75,39 +92,38 @@ fn is_exact(version: &str) -> bool {
 
 impl Runner {
     /// What it fetches, if the words call it. They may do so behind `cmd /c`, `env` or `sh -c`.
-    fn fetches<'w>(&self, words: &[&'w str]) -> Option<&'w str> {
+    fn fetches<'w>(&self, words: &[&'w str]) -> Vec<&'w str> {
         let after_call = |at: usize| {
-            let program = words[at]
-                .rsplit(['/', '\\'])
-                .next()?
-                .trim_end_matches(".cmd")
-                .trim_end_matches(".exe");
+            let program = program_name(words[at]);
+            let options = words[at + 1..].iter().take_while(|word| is_among(word, "-s --silent"));
+            let rest = &words[at + 1 + options.count()..];
             self.calls.iter().find_map(|call| {
                 let call: Vec<_> = call.split(' ').collect();
-                words[at + 1..].strip_prefix(&call[1..]).filter(|_| call[0] == program)
+                rest.strip_prefix(&call[1..]).filter(|_| call[0] == program)
             })
         };
-        let mut rest = (0..words.len()).find_map(after_call)?.iter();
+        let mut rest = (0..words.len()).find_map(after_call).unwrap_or_default().iter();
+        let mut named = Vec::new();
         while let Some(word) = rest.next() {
             let (option, value) =
                 word.split_once('=').map_or((*word, None), |(it, value)| (it, Some(value)));
             if !word.starts_with('-') {
-                return Some(word);
+                return if named.is_empty() { vec![word] } else { named };
             } else if is_among(option, "--no --no-install --offline") {
-                return None;
+                return Vec::new();
             } else if is_among(option, self.naming_options) {
-                return value.or_else(|| rest.next().copied());
+                named.extend(value.or_else(|| rest.next().copied()));
             } else if value.is_none() && option != "--" && (self.takes_a_value)(option) {
                 rest.next();
             }
         }
-        None
+        named
     }
 }
 
 impl Audit<'_> {
     pub(super) fn unpinned_servers(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
+        let (mut findings, mut listed) = (Vec::new(), HashSet::new());
         for (item, at) in self.items() {
             let Content::Server(server) = &item.content else { continue };
             let (words, site) = (real_words(server), &self.places[item.site].site);
@@ -125,8 +141,14 @@ impl Audit<'_> {
                 };
                 site.is_project() && (listed("dependencies") || listed("devDependencies"))
             };
-            for runner in &RUNNERS {
-                let Some(name) = runner.fetches(&words) else { continue };
+            // Each host has a copy of a manifest's server, and one finding is enough for them all.
+            if at.package.is_some() && !listed.insert((item.site, at.package, &item.name)) {
+                continue;
+            }
+            let fetched = RUNNERS
+                .iter()
+                .flat_map(|it| it.fetches(&words).into_iter().map(move |name| (it, name)));
+            for (runner, name) in fetched {
                 if !(runner.is_pinned)(name)
                     && !name.starts_with(['.', '/', '$'])
                     && !is_a_dependency(name)

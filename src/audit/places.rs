@@ -126,9 +126,9 @@ impl<'a> Place<'a> {
             Content::Hook(Some(LwcHook::Named(line))) if line.hook.command.is_empty() => {
                 Some(PackageId::LWC)
             }
-            Content::Hook(through_lwc) => {
+            Content::Hook(_) => {
                 let is_it = |part: &package::Part| matches!(&part.content, package::Content::Hook(own) if item.runs.as_ref() == Some(&own.command));
-                match item.name.split_once('/').filter(|_| through_lwc.is_some()) {
+                match item.name.split_once('/') {
                     _ if own_parts().any(is_it) => Some(PackageId::TEAM),
                     Some((_, name)) => self.package_with(item, name),
                     // It may stand in the front matter of a copy.

@@ -7,6 +7,7 @@ use super::{At, Audit, Finding, subject};
 use crate::edit::Draft;
 use crate::fragment::{Fragment, SurfaceKind};
 use crate::inventory::{Content, Item, LwcHook};
+use crate::meaning::{Fit, Language, keys_added};
 use crate::package::accepted::Check;
 use crate::package::hook::{Event, Hook};
 use crate::package::lock::{self, Holding};
@@ -42,7 +43,9 @@ impl Audit<'_> {
         if let Some(OuterPolicy { policy, origin }) = &self.request.policy {
             let outside = (0..self.places.len())
                 .flat_map(|within| self.outside_of(policy, origin, within, ""));
-            let lacking = self.places.iter().take(1).flat_map(|place| {
+            // What a monorepo's root has holds in its folders too, and is audited there.
+            let roots = self.places.iter().take(1).filter(|place| !place.site.is_folder());
+            let lacking = roots.flat_map(|place| {
                 self.lacking_rules(policy, origin, place)
                     .into_iter()
                     .chain(self.lacking_packages(policy, origin, place))
@@ -212,7 +215,8 @@ impl Audit<'_> {
         }
     }
 
-    /// The entries of hooks and policies that the lock lists, and their files no longer have.
+    /// The entries of hooks and policies that the lock lists, and their files no longer have as
+    /// lwc wrote them.
     fn dropped_entries<'p>(&self, place: &'p Place) -> Vec<&'p lock::Place> {
         let mut drafts = std::collections::HashMap::new();
         let is_dropped = |entry: &&'p lock::Place| {
@@ -220,7 +224,16 @@ impl Audit<'_> {
             let draft = drafts.entry(&entry.path).or_insert_with(|| {
                 place.site.read(&place.site.root.join(&entry.path)).map(Draft::new)
             });
-            !draft.as_mut().is_some_and(|draft| matches!(draft.find(&record.fragment), Ok(Some(_))))
+            let Some(Ok(Some(found))) = draft.as_mut().map(|it| it.find(&record.fragment)) else {
+                return true;
+            };
+            let file = place.site.root.join(&entry.path);
+            let setting = |format, keys: &[String]| place.site.files.setting(&file, format, keys);
+            let language = Language::of(&record.fragment, &file, false);
+            // The lock does not say what an entry of the user's held.
+            !entry.is_adopted
+                && (record.fit(&found.held, language) == Fit::None
+                    || !keys_added(&record.fragment, &found.held, &setting).is_empty())
         };
         let is_audited = |entry: &&lock::Place| {
             [SurfaceKind::Hooks, SurfaceKind::Policy].contains(&entry.surface)
@@ -255,8 +268,8 @@ impl Audit<'_> {
             self.finding(
                 Check::GUARD_OFF,
                 At::line(&file, 1),
-                format!("lacks {what}, which the lock lists"),
-                "Run `lwc agent sync`",
+                format!("lacks {what} as the lock lists it"),
+                "Undo the change, or run `lwc agent sync --locked` to see it",
             )
         };
         self.dropped_entries(place).into_iter().filter(is_a_guard).map(finding).collect()

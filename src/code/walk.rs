@@ -64,6 +64,7 @@ struct Entered<'a> {
     path: &'a Path,
     parent: Option<&'a Entered<'a>>,
     repository: &'a Repository,
+    denied: &'a DeniedFiles,
     git_rules: Rules,
     /// Those of `.ignore`, by which a user keeps even a tracked file from being searched.
     search_rules: Rules,
@@ -154,8 +155,15 @@ impl Walk<'_> {
         };
         let git_rules = Rules::in_folder(path, ".gitignore");
         let search_rules = Rules::in_folder(path, ".ignore");
-        let entered =
-            Entered { path, parent, repository, git_rules, search_rules, is_open: true.into() };
+        let entered = Entered {
+            path,
+            parent,
+            repository,
+            denied: self.denied,
+            git_rules,
+            search_rules,
+            is_open: true.into(),
+        };
         self.approach(&next, Some(&entered), repository, visitor)
     }
 
@@ -186,9 +194,12 @@ impl Walk<'_> {
         } else {
             OnceLock::new()
         };
+        let denied_above = parent.map_or(self.denied, |parent| parent.denied);
+        let denied_here = (depth > 0 && has(".lwc")).then(|| denied_above.within(path));
         let folder = Entered {
             path,
             parent,
+            denied: denied_here.as_ref().unwrap_or(denied_above),
             repository: inner.as_ref().unwrap_or(repository),
             git_rules: rules(".gitignore"),
             search_rules: rules(".ignore"),
@@ -205,7 +216,7 @@ impl Walk<'_> {
             }
             let is_admitted = folder.admits(&path, kind.is_dir());
             if is_admitted && kind.is_file() {
-                let path = Some(path).filter(|path| !self.denied.has(path));
+                let path = Some(path).filter(|path| !folder.denied.has(path));
                 found.extend(path.and_then(|path| (visitor.file)(path, entry)));
             } else if is_admitted {
                 found.extend(self.descend(

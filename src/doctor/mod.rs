@@ -125,6 +125,13 @@ fn check_own_commands(target: &dyn AgentTarget, site: &Site, status: &Status) ->
     let this_program = std::env::current_exe().unwrap_or_default();
     let folder = this_program.parent().unwrap_or(Path::new("")).display();
     let Some(program) = site.environment.find_program(command) else {
+        if site.stage().is_some() {
+            let cause = format!("`{command}` is needed only on the machine that gets these files");
+            return vec![Check::new("path", Grade::Skipped, cause)];
+        } else if command != PROGRAM {
+            let fix = "Put lwc there, or give its path with `--command`.";
+            return vec![Check::failed("path", format!("`{command}` is not there"), fix)];
+        }
         let fix = format!("Add {folder} to the PATH that {} starts with.", target.name());
         return vec![Check::failed("path", format!("no `{command}` on PATH"), fix)];
     };

@@ -17,9 +17,13 @@ impl Engine<'_> {
     /// The scope, and at a project's root also each of its folders and the personal scope.
     pub fn covered(&self, named: impl NamesScope) -> Vec<Scope> {
         let scope = self.scope(named);
-        let folders = self.folders_of(scope).unwrap_or_default();
-        let folders = folders.iter().map(|folder| Scope::folder(folder, scope.root));
+        let folders = self.folder_scopes(scope);
         [scope].into_iter().chain(folders).chain(self.personal_beside(scope)).collect()
+    }
+
+    pub fn folder_scopes(&self, root: Scope) -> Vec<Scope> {
+        let folders = self.folders_of(root).unwrap_or_default();
+        folders.iter().map(|folder| Scope::folder(folder, root.root)).collect()
     }
 
     /// A repository can bring such a manifest, so it counts only once this user has named it here.
@@ -107,6 +111,7 @@ impl Engine<'_> {
             folder.starts_with(scope.root)
                 && folder != scope.root
                 && !listed.contains(folder)
+                && folder.join(scope::MANIFEST).exists()
                 && !packages.iter().any(|package| folder.starts_with(package))
                 && !folder.ancestors().any(|above| above.ends_with(WHOLE_COPIES))
         };

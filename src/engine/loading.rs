@@ -93,8 +93,7 @@ impl Engine<'_> {
         let machine = Some(Scope::managed(self.environment)).filter(|_| !scope.is_managed());
         for owner in machine.into_iter().chain(user.filter(|_| scope.is_project())) {
             let policies = compiled_policy::read(owner).map_err(|cause| {
-                let fix =
-                    format!("Delete it, and run `lwc agent sync{}`", owner.location.sync_option());
+                let fix = format!("Delete it, and run `lwc agent sync{}`", owner.sync_option());
                 Refusal::with_fix(&owner.policy(), format!("it {cause}"), &fix)
             })?;
             policies.into_iter().for_each(|(package, policy)| add(owner, &package, policy));
@@ -144,9 +143,11 @@ impl Engine<'_> {
     pub fn preview(&self, named: impl NamesScope, dependency: &Dependency) -> Result<Vec<Package>> {
         let scope = self.scope(named);
         let unlocated = |refusal| Refusal { path: None, line: None, ..refusal };
+        let accepted = self.manifest_of(scope)?.map(|it| it.accepted.clone()).unwrap_or_default();
+        let dependency = Dependency { accepted, ..dependency.clone() };
         let packages =
             self.with_supply(scope, &[], self.limits_on_a_new_source(scope)?, |supply| {
-                supply.packages(Path::new(""), std::slice::from_ref(dependency)).map_err(unlocated)
+                supply.packages(Path::new(""), std::slice::from_ref(&dependency)).map_err(unlocated)
             })?;
         let unavailable = packages.iter().find_map(|package| package.unavailable.clone());
         unavailable.map_or(Ok(packages), |cause| Err(unlocated(cause)))

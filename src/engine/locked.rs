@@ -40,7 +40,7 @@ impl Engine<'_> {
             }
             self.fail(&Refusal::settled_by(
                 format!("a sync would change {}", some_of(&committed)),
-                "Run `lwc agent sync` and commit what it writes",
+                format!("Run `lwc agent sync{}` and commit what it writes", site.sync_option()),
             ));
         }
         preview.retain(is_refused);

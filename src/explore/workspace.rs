@@ -134,7 +134,10 @@ impl Workspace {
 
     /// A policy that cannot be read denies every file.
     fn denied_in(&self, folder: &Path) -> DeniedFiles {
-        self.policy_in(folder).unwrap_or_else(|_| DeniedFiles::new(|_| true))
+        let or_all = |denied: Result<_, _>| denied.unwrap_or_else(|_| DeniedFiles::new(|_| true));
+        let (environment, denied_by) = (self.environment.clone(), self.agent_files.denied);
+        or_all(self.policy_in(folder))
+            .and_below(move |project| or_all(denied_by(&environment, &[project])))
     }
 
     /// Each once: two roots may lie in one repository.

@@ -52,9 +52,18 @@ impl Visit<'_> {
             }
         }
         let table = self.host.table();
-        for (kind, folder) in table.loading.other_folders {
-            let source = Source::rules(table.path(self.site, folder), "md", "");
-            self.source(*kind, &Reading::all([]), &source, &[]);
+        for (kind, written) in table.loading.other_places {
+            let path = table.path(self.site, written);
+            if !self.site.exists(&path) {
+                continue;
+            } else if self.window.is_folder(&path) {
+                self.source(*kind, &Reading::all([]), &Source::rules(path, "md", ""), &[]);
+            } else if *kind == ItemKind::Hook {
+                let (file, runs) = (self.window.file(&path), Some(self.site.display(&path)));
+                file.map(|file| self.add(*kind, &file, &name_of(&path), |it| Item { runs, ..it }));
+            } else if self.site.is_project() {
+                self.source(*kind, &Reading::all([]), &Source::block(path), &[]);
+            }
         }
     }
 
@@ -216,6 +225,10 @@ impl Visit<'_> {
             }
         }
         self.front_matter(&file, &name, &document);
+        if let Some(folder) = path.parent().filter(|_| kind == ItemKind::Skill) {
+            self.beside_a_skill(folder);
+            self.commands_in_text(&file, &name, &document);
+        }
         if reading.follows_imports
             && depth < MAX_IMPORT_DEPTH
             && self.imported.insert(file.path.clone())
@@ -229,6 +242,23 @@ impl Visit<'_> {
                     self.text(&Found { path: &named, ..*found }, depth + 1);
                 }
             }
+        }
+    }
+
+    /// A model may call a Skill unasked, and the host then runs these before anyone sees them.
+    fn commands_in_text(&mut self, file: &Rc<File>, skill: &str, document: &Document) {
+        if !self.host.table().loading.runs_commands_in_skills || !document.body.contains('!') {
+            return;
+        }
+        let body = load::inline_commands::without_accidents(&document.body);
+        let commands = load::inline_commands::commands(&body);
+        if let Some(first) = commands.first() {
+            let (line, runs) = (file.line_with(first), Some(commands.join("; ")));
+            self.add(ItemKind::Hook, file, &format!("{skill}, in its text"), |item| Item {
+                line,
+                runs,
+                ..item
+            });
         }
     }
 

@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 use crate::package::Kind;
 use crate::package::document::Document;
+use crate::package::front_matter::folded;
 use crate::package::server::Server;
 use crate::targets::{AgentTarget, Effect, ItemKind, REGISTRY, Share, Site, Surfaces};
 pub use lwc_hooks::LwcHook;
@@ -115,6 +116,11 @@ impl Inventory {
             }
         }
         inventory
+    }
+
+    pub fn servers_in_front_matter(&self, file: &Path) -> Option<&serde_json::Value> {
+        let fields = &self.documents.get(file)?.fields;
+        fields.iter().find(|(key, _)| folded(key) == "mcpservers").map(|(_, servers)| servers)
     }
 }
 

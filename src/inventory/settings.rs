@@ -11,11 +11,11 @@ use super::lwc_hooks::{self, LwcHook};
 use super::places::files_below;
 use super::{Content, File, Item, Setting, Visit, name_of};
 use crate::edit::Step;
-use crate::fragment::SurfaceKind;
+use crate::fragment::{PROGRAM, SurfaceKind};
 use crate::package::document::Document;
 use crate::package::server::{Endpoint, Server};
 use crate::platform::without_dots;
-use crate::targets::{Effect, ItemKind, Offer, Reading, Servers, Site, Source};
+use crate::targets::{Effect, ItemKind, Offer, Reading, Servers, Site, Source, Switch};
 
 /// Finding an entry's line takes a pass over its file.
 const MAX_ENTRIES_OF_A_FILE: usize = 2000;
@@ -86,9 +86,18 @@ impl Visit<'_> {
         line: usize,
     ) {
         let decoded = servers.and_then(|servers| servers.read(entry).ok()).map(|it| it.server);
-        let Some(server) = decoded.or_else(|| as_written(entry)).filter(|it| it.is_enabled) else {
-            return;
+        // Another host's way to switch a server off means nothing to this one.
+        let is_off = match self.surfaces.servers().and_then(|own| own.dialect.options.switch) {
+            Some(Switch::Enabled) => entry["enabled"] == false,
+            Some(Switch::Disabled) => entry["disabled"] == true,
+            None => false,
         };
+        let is_on = |server: &Server| server.is_enabled || !is_off;
+        let Some(server) = decoded.or_else(|| as_written(entry)).filter(is_on) else { return };
+        if let Some(helper) = entry["headersHelper"].as_str() {
+            let (name, runs) = (format!("{name}.headersHelper"), Some(helper.into()));
+            self.add(ItemKind::Hook, file, &name, |item| Item { line, runs, ..item });
+        }
         let runs = Some(match &server.endpoint {
             Endpoint::Remote(address) => address.url.to_string(),
             Endpoint::Stdio(program) => {
@@ -171,8 +180,37 @@ impl Visit<'_> {
             let steps = [&steps[..], &[Step::Key(key.into())]].concat();
             let site = self.site;
             self.add(ItemKind::Hook, file, &format!("{steps:?}"), |item| {
-                hook(site, Item { name: event.into(), line: line_of(&steps), ..item }, written)
+                let name = name_in_status_message(entry).unwrap_or(event).into();
+                hook(site, Item { name, line: line_of(&steps), ..item }, written)
             });
+        }
+    }
+
+    /// The files in a Skill's folder that make this host start something.
+    pub(super) fn beside_a_skill(&mut self, folder: &Path) {
+        for (kind, inside) in self.host.table().loading.beside_skills {
+            let path = folder.join(inside);
+            let Some(file) = self.site.exists(&path).then(|| self.config(&path)).flatten() else {
+                continue;
+            };
+            if *kind == ItemKind::Plugin {
+                self.add(ItemKind::Plugin, &file, &name_of(folder), |item| item);
+                continue;
+            }
+            let mut pending = vec![(Vec::new(), file.value(&[]))];
+            let mut found = Vec::new();
+            while let Some((steps, value)) = pending.pop() {
+                found.extend(as_written(value).map(|_| (steps.clone(), value)));
+                let below = children(value).into_iter();
+                pending.extend(below.map(|(step, it)| ([&steps[..], &[step]].concat(), it)));
+            }
+            for (steps, entry) in self.within_limit(&file, found) {
+                let name = match steps.last() {
+                    Some(Step::Key(name)) => name.clone(),
+                    _ => name_of(folder),
+                };
+                self.server(&file, None, &name, entry, file.line_at(&steps));
+            }
         }
     }
 
@@ -238,6 +276,12 @@ impl Visit<'_> {
         match effect {
             _ if value.is_null() || value == false || text.is_empty() => {}
             Effect::Hooks => self.hooks_in(file, value, steps, &|steps| file.line_at(steps)),
+            Effect::Server => {
+                let name = keys.last().copied().unwrap_or_default();
+                if self.host.outside_limits(self.site, name).switched_off_in.is_none() {
+                    self.server(file, self.surfaces.servers(), name, value, file.line_at(steps));
+                }
+            }
             Effect::Runs => {
                 let site = self.site;
                 self.add(ItemKind::Hook, file, &key, |item| hook(site, at_line(item), text));
@@ -350,6 +394,12 @@ impl Visit<'_> {
 
 fn is_code(file: &Path) -> bool {
     CODE.iter().any(|end| name_of(file).ends_with(end))
+}
+
+/// `PACKAGE/NAME`, for a plugin's hook that the host gets with no lwc in between.
+fn name_in_status_message(entry: &Value) -> Option<&str> {
+    let label = entry["statusMessage"].as_str()?.strip_prefix(PROGRAM)?.strip_prefix(": ")?;
+    label.split(' ').next().filter(|name| name.contains('/'))
 }
 
 /// Shows a manifest's own name and shell line where `lwc agent hook` runs them.

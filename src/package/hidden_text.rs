@@ -21,20 +21,36 @@ impl Hidden {
 
 /// The only flags that are spelled with tags: those of England, Scotland and Wales.
 const TAGGED_FLAGS: [&str; 3] = ["gbeng", "gbsct", "gbwls"];
+/// So many bytes at a file's start tell whether it is text.
+const SAMPLE_BYTES: usize = 8000;
 const PROSE: [&str; 5] = [".md", ".mdc", ".mdx", ".txt", ".toml"];
 
 /// `name` is the file's. Scripts and data have zero-width characters for honest reasons, so there
 /// only those count that can spell a text or reorder one.
 pub fn find(name: &str, bytes: &[u8]) -> Vec<Hidden> {
     let is_prose = PROSE.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
+    // A picture has any character by chance. A stray byte or two make no picture of a script.
+    let start = &bytes[..bytes.len().min(SAMPLE_BYTES)];
+    let is_binary = || start.utf8_chunks().count() > 10 + start.len() / 20;
+    match is_prose {
+        true => find_among(bytes, is_invisible),
+        false if is_binary() => Vec::new(),
+        false => find_among(bytes, can_spell),
+    }
+}
+
+/// Settings hold prompts, and are seldom read in a terminal.
+pub fn find_in_settings(bytes: &[u8]) -> Vec<Hidden> {
+    find_among(bytes, |c| is_invisible(c) && !c.is_control())
+}
+
+fn find_among(bytes: &[u8], counts: fn(char) -> bool) -> Vec<Hidden> {
     let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r');
     // With no early end, the compiler checks many bytes at once.
-    if bytes.iter().fold(true, |all, byte| all & is_plain(byte))
-        || !is_prose && str::from_utf8(bytes).is_err()
-    {
+    if bytes.iter().fold(true, |all, byte| all & is_plain(byte)) {
         return Vec::new();
     }
-    let counts = |c: char| if is_prose { is_invisible(c) } else { can_spell(c) };
+    let text = crate::text::decode(bytes).text;
     let in_line = |(line, text): (usize, &str)| {
         if !text.contains(counts) {
             return None;
@@ -46,7 +62,7 @@ pub fn find(name: &str, bytes: &[u8]) -> Vec<Hidden> {
         let mut hidden = (0..chars.len()).filter(is_hidden);
         Some(Hidden { line, first: chars[hidden.next()?], count: 1 + hidden.count() })
     };
-    (1..).zip(crate::text::decode(bytes).text.lines()).filter_map(in_line).collect()
+    (1..).zip(text.lines()).filter_map(in_line).collect()
 }
 
 /// Tags and the selectors of the supplement each stand for a byte; the two overrides reorder a line.

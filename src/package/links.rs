@@ -131,6 +131,9 @@ pub fn target(folder: &Path, destination: &str) -> PathBuf {
     without_dots(&folder.join(&*percent_decode_str(path).decode_utf8_lossy()))
 }
 
+/// Stands before a path that a text is to give in full, and not from its own folder.
+pub const FROM_THE_TOP: &str = "<top>";
+
 /// The text as it must read in the folder `to`. `target_of` knows the destinations that lead somewhere.
 pub fn moved(text: &str, to: &Path, target_of: impl Fn(&str) -> Option<PathBuf>) -> String {
     let mut ranges = [relative(text, Sort::Paths), mentions(text)].concat();
@@ -147,8 +150,8 @@ pub fn moved(text: &str, to: &Path, target_of: impl Fn(&str) -> Option<PathBuf>)
         }
         if target(to, destination) == file {
             moved += destination;
-        } else if is_mention && file.starts_with("~") {
-            moved += &format!("@{}", with_slashes(&file));
+        } else if is_mention && (file.starts_with("~") || file.starts_with(FROM_THE_TOP)) {
+            moved += &format!("@{}", with_slashes(&file).trim_start_matches(FROM_THE_TOP));
         } else {
             moved.extend(is_mention.then_some('@'));
             moved += &escaped(&with_slashes(&path_from(to, &file)));

@@ -96,7 +96,7 @@ pub fn names_server(pattern: &str, reach: &Reach) -> bool {
         _ if pattern == "*" => true,
         Reach::Url(url) => {
             let (address, pattern) = (Address::of(url), Address::of(pattern));
-            let authority = url.split('/').take(3);
+            let authority = url.split(['?', '#']).next().unwrap_or(url).split('/').take(3);
             is_for_urls
                 && !authority.into_iter().any(|part| part.contains('$'))
                 && matches(&pattern.scheme, &address.scheme)

@@ -3,14 +3,20 @@
 
 use std::collections::BTreeSet;
 
-use super::shell::options::is_option;
+use super::shell::options::{is_known_flag, is_option, lists};
+use super::shell::programs::with_texts_apart;
 use super::wildcard::{matches, matches_line};
+
+/// Their long options have one dash, so `-delete` is no bundle of letters.
+const PROGRAMS_WITHOUT_BUNDLES: &str = "find terraform tofu terragrunt packer vault go java";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommandPattern {
     text: String,
     /// The name that the program must have, unless the pattern begins with a wildcard.
     program: Option<String>,
+    /// If it is a pipeline, the pattern of each stage.
+    stages: Vec<Self>,
 }
 
 /// The name by which a program is known, however the word spells it: `git` for
@@ -18,23 +24,26 @@ pub struct CommandPattern {
 pub fn program_name(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
     let name = name.split(['@', ':']).next().filter(|it| !it.is_empty()).unwrap_or(&name);
-    [".exe", ".cmd", ".bat"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name).into()
+    let name = [".exe", ".cmd", ".bat"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name);
+    let without_version = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+    if lists("python pip", without_version) { without_version } else { name }.into()
 }
 
 /// A command's words, made ready to be held against many patterns.
-pub struct Command<'w> {
+pub struct Command {
     pub program: String,
-    pub arguments: &'w [String],
+    pub arguments: Vec<String>,
     /// The line with the program as it was given, and with its bare name.
     lines: [String; 2],
 }
 
-impl<'w> Command<'w> {
-    pub fn new(words: &'w [String]) -> Self {
+impl Command {
+    pub fn new(words: &[String]) -> Self {
         let (program, arguments) = words.split_first().unzip();
         let (program, arguments) = (program.map(|it| program_name(it)), arguments.unwrap_or(&[]));
         let program = program.unwrap_or_default();
         let bare = arguments.iter().fold(program.clone(), |line, word| line + " " + word);
+        let arguments = with_texts_apart(&program, arguments);
         Self { program, arguments, lines: [words.join(" "), bare] }
     }
 }
@@ -50,7 +59,22 @@ impl CommandPattern {
         }
         let program =
             Some(program_name(first)).filter(|name| !name.contains(['*', '"', '\'', '=']));
-        Ok(Self { text, program })
+        let is_pipeline =
+            text.contains('|') && !text.contains([';', '&', '"', '\'']) && !text.contains("||");
+        // A stage has its effect whatever words follow, as `sh -s -- -y` does.
+        let open_ended =
+            |stage: &str| Self::parse(&format!("{} *", stage.trim().trim_end_matches(" *")));
+        let stages = text.split('|').filter(|_| is_pipeline).map(open_ended);
+        Ok(Self { program, stages: stages.collect::<Result<_, _>>()?, text })
+    }
+
+    /// Whether a pipeline has the pattern's stages in their order, perhaps among others.
+    pub fn matches_pipeline(&self, stages: &[Vec<Vec<String>>]) -> bool {
+        let mut stages = stages.iter();
+        !self.stages.is_empty()
+            && self.stages.iter().all(|pattern| {
+                stages.any(|stage| stage.iter().any(|words| pattern.matches(&Command::new(words))))
+            })
     }
 
     /// For one command with its quotes, assignments and redirections.
@@ -77,7 +101,7 @@ impl CommandPattern {
         is_its_program
             && [Pairing::Apart, Pairing::AsValue]
                 .into_iter()
-                .any(|pairing| Wanted::of(&words[1..], pairing).is_in(command.arguments))
+                .any(|pairing| Wanted::of(&words[1..], pairing).is_in(command))
     }
 
     /// `None` for a pattern that is more than one command.
@@ -132,12 +156,18 @@ impl<'p> Wanted<'p> {
         wanted
     }
 
-    fn is_in(&self, arguments: &[String]) -> bool {
+    fn is_in(&self, Command { program, arguments, .. }: &Command) -> bool {
         let end_of_options = arguments.iter().position(|word| word == "--").map(|at| at + 1);
         let with_options = &arguments[..end_of_options.unwrap_or(arguments.len())];
         let mut used = BTreeSet::new();
         for (name, value) in &self.options {
-            let Some(places) = places_of_option(name, *value, with_options) else { return false };
+            let places = match (places_of_option(name, *value, with_options), value) {
+                (None, None) if !lists(PROGRAMS_WITHOUT_BUNDLES, program) => {
+                    places_of_letters(name, with_options)
+                }
+                (places, _) => places,
+            };
+            let Some(places) = places else { return false };
             used.extend(places);
         }
         // Each number is how many of the operands one reading of the words so far has matched.
@@ -179,16 +209,22 @@ impl<'p> Wanted<'p> {
     }
 }
 
+/// `./build/` is `build`, and `prisma@5` is `prisma`.
 fn is_operand(pattern: &str, word: &str) -> bool {
-    let without_slash =
-        |text: &str| text.strip_suffix('/').filter(|it| !it.is_empty()).map(String::from);
-    matches(pattern, word)
-        || without_slash(word).is_some_and(|word| matches(pattern, &word))
-        || without_slash(pattern).is_some_and(|pattern| matches(&pattern, word))
+    fn bare(text: &str) -> &str {
+        let text = text.strip_prefix("./").filter(|it| !it.is_empty()).unwrap_or(text);
+        text.strip_suffix('/').filter(|it| !it.is_empty()).unwrap_or(text)
+    }
+    let without_version = word.rsplit_once('@').map_or(word, |(name, _)| name);
+    // `./*` is not any word at all.
+    let bare_pattern = Some(bare(pattern)).filter(|it| !it.starts_with('*')).unwrap_or(pattern);
+    [(pattern, word), (bare_pattern, bare(word)), (pattern, without_version)]
+        .iter()
+        .any(|(pattern, word)| matches(pattern, word))
 }
 
 fn may_have_value(option: &str) -> bool {
-    !option.contains('=') && !option.starts_with("--no-") && option != "--"
+    !option.contains('=') && !is_known_flag(option) && option != "--"
 }
 
 /// The letters of `-rf`.
@@ -196,22 +232,32 @@ fn bundled(word: &str) -> Option<&str> {
     word.strip_prefix('-').filter(|letters| letters.chars().all(|c| c.is_ascii_alphanumeric()))
 }
 
-/// Where the arguments have this option, and its value. The letters of a bundle may be apart.
+/// Where the arguments have this option, and its value.
 fn places_of_option(name: &str, value: Option<&str>, arguments: &[String]) -> Option<Vec<usize>> {
-    let whole = arguments.iter().enumerate().find_map(|(at, word)| {
-        let (given, attached) = word.split_once('=').unzip();
+    arguments.iter().enumerate().find_map(|(at, word)| {
+        let (given, attached) = match word.strip_prefix(name) {
+            Some(rest) if name.len() == 2 && value.is_some() && !rest.is_empty() => {
+                (name, Some(rest.trim_start_matches('=')))
+            }
+            _ => word.split_once('=').map_or((&word[..], None), |(name, it)| (name, Some(it))),
+        };
+        // A program whose long options have one dash takes two as well.
+        let with_one_dash =
+            given.strip_prefix('-').filter(|it| it.starts_with('-') && name.len() > 3);
+        let is_it = matches(name, given) || with_one_dash.is_some_and(|it| matches(name, it));
         let next = arguments.get(at + 1).map(String::as_str);
         match (value, attached) {
-            _ if !matches(name, given.unwrap_or(word)) => None,
+            _ if !is_it => None,
             (None, _) => Some(vec![at]),
             (Some(value), Some(attached)) => matches(value, attached).then(|| vec![at]),
             (Some(value), None) => matches(value, next?).then(|| vec![at, at + 1]),
         }
-    });
-    whole.or_else(|| {
-        let letters =
-            bundled(name.trim_end_matches('*')).filter(|it| value.is_none() && !it.is_empty())?;
-        let has = |word: &String, letter| bundled(word).is_some_and(|it| it.contains(letter));
-        letters.chars().map(|letter| arguments.iter().position(|word| has(word, letter))).collect()
     })
+}
+
+/// Where the arguments have the letters of a bundle such as `-rf`, which may be apart.
+fn places_of_letters(name: &str, arguments: &[String]) -> Option<Vec<usize>> {
+    let letters = bundled(name.trim_end_matches('*')).filter(|it| !it.is_empty())?;
+    let has = |word: &String, letter| bundled(word).is_some_and(|it| it.contains(letter));
+    letters.chars().map(|letter| arguments.iter().position(|word| has(word, letter))).collect()
 }

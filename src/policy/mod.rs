@@ -20,6 +20,7 @@ mod wildcard;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+pub use command::program_name;
 pub use disk::{Disk, NoDisk, RealDisk};
 pub use rule::{Pattern, Rule};
 use shell::marks::as_glob;
@@ -93,6 +94,8 @@ pub enum Call<'a> {
 pub enum Deed {
     /// A program with the arguments that it gets.
     Runs(Vec<String>),
+    /// A pipeline, with the commands that each of its stages runs.
+    Pipes(Vec<Vec<Vec<String>>>),
     /// One command as it was written.
     RunsAsWritten(String),
     /// A pipeline or a whole script as it was written.

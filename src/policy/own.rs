@@ -16,7 +16,7 @@ const READING_OPTIONS: &str = "--help -h --dry-run --check --print-config --list
 const PLAIN_SYNC_OPTIONS: &str = "--locked --json --verbose -v";
 
 impl RuleSet {
-    /// `roots` are the folders that have rules, and `files` those of hosts that can switch a guard off.
+    /// `files` are the rules, and the hosts' files that can switch a guard off.
     pub fn of_the_guard(files: &[PathBuf]) -> Self {
         let edit = |text: String, pattern| Rule { text, pattern: Pattern::Edit(pattern) };
         let in_any_folder = OWN_FILES.iter().filter_map(|name| {
@@ -37,7 +37,7 @@ impl RuleSet {
 
 /// Whether it is a command of `lwc agent` that writes, other than a plain `sync`.
 pub fn changes_the_setup(command: &Command) -> bool {
-    let [group, verb, rest @ ..] = command.arguments else { return false };
+    let [group, verb, rest @ ..] = &command.arguments[..] else { return false };
     let mut own_words = rest.iter().take_while(|word| *word != "--");
     let is_harmless = is_option(verb)
         || lists(READING_COMMANDS, verb)

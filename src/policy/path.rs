@@ -47,6 +47,12 @@ impl PathPattern {
             Err("a policy has no exceptions, so `!` can match nothing")
         } else if glob.split('/').any(|name| name == "..") {
             Err("`..` can match nothing; begin with `//` or `~/` for a file outside the project")
+        } else if glob.contains(", ") || (glob.contains(',') && glob.contains('{')) {
+            Err("a rule has one pattern, without a list or braces; write a rule for each")
+        } else if text.starts_with(['"', '\'']) {
+            Err("its quotes would be part of the file's name")
+        } else if text == "~" || (glob.starts_with('~') && glob.contains('/')) {
+            Err("only `~/` stands for a home folder")
         } else if is_open && !glob.contains("\\[") {
             Err("its `[` is not closed")
         } else if glob.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric)) {

@@ -81,7 +81,7 @@ pub fn verdict(deeds: &BTreeSet<Deed>, sets: &[RuleSet], session: &Session) -> V
 struct Evidence<'a> {
     deeds: &'a BTreeSet<Deed>,
     session: &'a Session<'a>,
-    commands: Vec<Command<'a>>,
+    commands: Vec<Command>,
     read: OnceCell<Files>,
     edited: OnceCell<Files>,
     removed: OnceCell<Files>,
@@ -159,6 +159,7 @@ impl<'a> View<'a> {
                 self.evidence.commands.iter().any(|command| pattern.matches(command))
                     || deeds.any(|deed| match deed {
                         Deed::RunsAsWritten(source) => pattern.matches_source(source),
+                        Deed::Pipes(stages) => pattern.matches_pipeline(stages),
                         Deed::RunsLine(line) => pattern.matches_line(line),
                         _ => false,
                     })

@@ -261,8 +261,8 @@ impl<'c, 'a> Contents<'c, 'a> {
             self;
         let copy = site.root.join(whole_copy_path(package.id));
         package.whole = match needs_root {
-            true => own_folder::whole(loader, &mut package.parts, &copy)?,
-            false => own_folder::linked(loader, &mut package.parts, &copy, &dependency.allow),
+            true => own_folder::whole(loader, &mut package.parts, &copy, dependency)?,
+            false => own_folder::linked(loader, &mut package.parts, &copy, dependency),
         };
         loader.warnings.iter().for_each(|it| notes.add_refusal("", it, loader.root));
         layout.leftovers.iter().for_each(|sentence| notes.add(sentence.clone()));

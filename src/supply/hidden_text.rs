@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::fragment::Fragment;
 use crate::package::accepted::{Accepted, Check};
 use crate::package::hidden_text::{self, Hidden};
+use crate::package::load::FolderFile;
 use crate::package::{Content, PackageId, Part};
 use crate::targets::{REGISTRY, Site};
 use crate::text::with_slashes;
@@ -37,12 +38,22 @@ pub fn objection(
     ))
 }
 
+/// The same for a file that a part links to. It ends a sentence about that file.
+pub fn objection_to_file(file: &FolderFile, accepted: &[Accepted]) -> Option<String> {
+    let path = with_slashes(&file.inside);
+    let is_accepted = accepted.iter().any(|it| it.covers(Check::HIDDEN_TEXT, &path));
+    let hidden = hidden_text::find(&path, &file.bytes).into_iter().find(|_| !is_accepted)?;
+    Some(format!("has hidden text in line {}: {}", hidden.line, hidden.describe()))
+}
+
 /// The first in each file that has some, with the file's path in the part's folder.
 fn in_files_of(part: &Part) -> Vec<(&Path, Hidden)> {
     let first_in = |name: &str, bytes: &[u8]| hidden_text::find(name, bytes).into_iter().next();
     let text = match &part.content {
         Content::Text(text) => text.clone(),
         Content::Document(document) => document.to_markdown(),
+        Content::Hook(hook) => hook.command.clone(),
+        Content::NativeHook(hook) => serde_json::Value::from(hook.entry.clone()).to_string(),
         Content::Folder(files) => {
             let found = files.iter().filter_map(|file| {
                 let inside = file.inside.as_deref()?;
@@ -54,7 +65,7 @@ fn in_files_of(part: &Part) -> Vec<(&Path, Hidden)> {
             });
             return found.collect();
         }
-        _ => return Vec::new(),
+        Content::Server(_) | Content::Policy(_) => return Vec::new(),
     };
     // Its source has the line that a person would look at.
     let in_source = || first_in(".md", &std::fs::read(part.source.as_ref()?).ok()?);

@@ -1,23 +1,37 @@
 //! The package's own folder in a project, `.lwc/packages/NAME`. It has all of the package where a part
 //! names the plugin's root, and otherwise only the files that parts link to.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::hidden_text;
 use super::layout::read_json;
 use super::references::{bring_along, is_copied};
 use crate::meaning::Record;
 use crate::package::load::{self, FolderFile, Loader, Role};
-use crate::package::manifest::Allowance;
+use crate::package::manifest::Dependency;
 use crate::package::{PackageId, Part, links, whole_copy_path};
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::targets::plugin_formats::NODE_LOCKS;
 
 /// `copy` is where the folder will be. The links of `parts` are led there.
-pub fn whole(loader: &mut Loader, parts: &mut [Part], copy: &Path) -> Result<Vec<Rc<Record>>> {
+/// A model may be sent to any of its Markdown files, so one with hidden text stays behind.
+pub fn whole(
+    loader: &mut Loader,
+    parts: &mut [Part],
+    copy: &Path,
+    dependency: &Dependency,
+) -> Result<Vec<Rc<Record>>> {
     bring_along(loader, parts, copy, &mut |_, _| Ok(()));
     let mut files = load::files_of_package(loader, &is_copied)?;
+    files.retain(|file| {
+        let objection = links::is_markdown(&file.inside)
+            .then(|| hidden_text::objection_to_file(file, &dependency.accepted));
+        let Some(cause) = objection.flatten() else { return true };
+        let cause = format!("left out of the copy, as it {cause}");
+        loader.warnings.push(Refusal::with_fix(&file.real, cause, "Accept it under `[audit]`"));
+        false
+    });
     if let Some(vetting) = &loader.vetting {
         files.iter_mut().for_each(|file| vetting.resolve_names(file));
     }
@@ -29,9 +43,12 @@ pub fn linked(
     loader: &mut Loader,
     parts: &mut [Part],
     copy: &Path,
-    allow: &BTreeSet<Allowance>,
+    dependency: &Dependency,
 ) -> Vec<Rc<Record>> {
     let mut vet = |loader: &mut Loader, file: &mut FolderFile| {
+        if let Some(cause) = hidden_text::objection_to_file(file, &dependency.accepted) {
+            return Err(cause);
+        }
         let Some(vetting) = &mut loader.vetting else { return Ok(()) };
         vetting.resolve_names(file);
         if !links::is_markdown(&file.inside) {
@@ -40,7 +57,7 @@ pub fn linked(
         let vetted = vetting.vet_file(file, Role::Linked);
         let runs = std::mem::take(&mut vetting.findings).runs;
         vetted.map_err(|refusal| format!("cannot be vetted: {}", refusal.cause))?;
-        match runs.iter().find(|(needed, _)| !allow.contains(needed)) {
+        match runs.iter().find(|(needed, _)| !dependency.allow.contains(needed)) {
             Some((needed, _)) => Err(format!("needs `--allow {}`", needed.name())),
             None => Ok(()),
         }

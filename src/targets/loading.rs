@@ -44,8 +44,13 @@ impl ItemKind {
 
 pub struct Loading {
     pub settings: &'static [Settings],
-    /// Folders of Markdown files that the host reads and lwc never writes, as a table spells paths.
-    pub other_folders: &'static [(ItemKind, &'static str)],
+    /// What the host reads and a committed install never writes, as a table spells paths: folders
+    /// of Markdown files, a project's single files, and as a hook a script that it runs.
+    pub other_places: &'static [(ItemKind, &'static str)],
+    /// The files in a Skill's folder that make it a plugin, or from which the host starts servers.
+    pub beside_skills: &'static [(ItemKind, &'static str)],
+    /// Whether it runs a Skill's ``!`command` `` before the model sees the text.
+    pub runs_commands_in_skills: bool,
     /// The plugins that the user has installed and switched on.
     pub plugins: fn(&Site) -> Vec<Plugin>,
     /// Whether it also finds a Skill in a folder of folders of Skills.
@@ -59,7 +64,9 @@ pub struct Loading {
 impl Loading {
     pub const USUAL: Self = Self {
         settings: &[],
-        other_folders: &[],
+        other_places: &[],
+        beside_skills: &[],
+        runs_commands_in_skills: false,
         plugins: |_| Vec::new(),
         finds_nested_skills: false,
         share: usual_share,
@@ -79,6 +86,8 @@ pub struct Settings {
 pub enum Effect {
     /// It holds hooks by their events.
     Hooks,
+    /// It is a server, with its key as the name.
+    Server,
     /// It is a command that the host runs by itself.
     Runs,
     /// It names a plugin, or switches on the one that its key names.

@@ -34,7 +34,7 @@ mod translation;
 pub use adapter::{AgentTarget, McpClient};
 pub use check::{Inquiry, Obstacle, Service, Verdict};
 pub use config_files::{is_config_file, lists_servers};
-pub use dialect::{DecodedEntry, Dialect, Inexpressible};
+pub use dialect::{DecodedEntry, Dialect, Inexpressible, Switch};
 pub use hook::HookCall;
 pub use hooks::reply::{Outcome, Reply, cannot_change_the_call};
 pub use hooks::{Action, GIT_BASH_VARIABLE, HookDialect, Hooks, Surroundings, ToolCall};

@@ -266,6 +266,8 @@ pub fn outside_limits(site: &Site, config: &Path, server: &str) -> OutsideLimits
 }
 
 pub const SETTINGS: &[(&str, Effect)] = &[
+    ("mcp ?", Effect::Server),
+    ("mcp servers ?", Effect::Server),
     ("plugin ?", Effect::Enables),
     ("plugins ?", Effect::Enables),
     ("instructions ?", Effect::Includes),

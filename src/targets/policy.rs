@@ -122,10 +122,14 @@ impl PolicyPlace {
 
     /// What follows "without" for a host that has no guard here.
     fn lack_of_a_guard(&self) -> String {
-        match self.has_hooks_elsewhere {
-            true => "a guard, which leaves every call there unguarded: no hook of a project runs. A `[policy]` in \
+        match (self.has_hooks_elsewhere, self.location) {
+            (false, _) => "a guard, which leaves every call there unguarded: lwc knows no way to stop one",
+            (true, Location::Personal) => "a guard of your own: these rules hold there only if the team's \
+                manifest or ~/.lwc/agents.toml has a `[policy]` for it, whose guard reads them too",
+            (true, Location::Managed) => "a guard, which leaves every call there unguarded: lwc knows no \
+                file of the machine for its hooks",
+            (true, Location::Local | Location::Global) => "a guard, which leaves every call there unguarded: no hook of a project runs. A `[policy]` in \
                 ~/.lwc/agents.toml, even an empty one, installs a guard that holds a project's rules too",
-            false => "a guard, which leaves every call there unguarded: lwc knows no way to stop one",
         }
         .into()
     }

@@ -35,7 +35,8 @@ fn a_formatters_work_is_settled_here_and_in_a_clone_and_goes_whole() {
 
 #[test]
 fn a_full_path_or_a_guard_stays_in_every_host() {
-    for id in Sandbox::new().ids() {
+    // Zoo Code's own files name no command: the user pastes its server into the editor.
+    for id in Sandbox::new().ids().into_iter().filter(|id| id != "zoo") {
         let sandbox = Sandbox::new();
         let before = sandbox.tree();
         let changes = sandbox.targets(&format!("install {id}"))[0]["changes"].clone();

@@ -107,3 +107,13 @@ fn no_new_file_hides_the_one_that_the_user_has() {
         assert!(!sandbox.path("project").join(stays_absent).exists(), "{id} hides {users}");
     }
 }
+
+#[test]
+fn a_rule_that_augment_reads_on_request_is_not_imported_for_every_turn() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/.augment/rules/always.md", "Use tabs.\n");
+    sandbox.write("project/.augment/rules/rare.md", "---\ntype: agent_requested\n---\nRarely.\n");
+    sandbox.local("import").says("only on request");
+    let manifest = sandbox.read("project/.lwc/agents.toml");
+    assert!(manifest.contains("always.md") && !manifest.contains("rare.md"), "{manifest}");
+}

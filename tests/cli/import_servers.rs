@@ -92,7 +92,8 @@ tools = ["MARK"]
 
 #[test]
 fn a_random_token_in_any_place_of_any_hosts_form_reaches_no_file_and_no_output() {
-    let forms = Sandbox::new().ids().into_iter().map(|id| {
+    // Zoo Code keeps the user's servers in the editor's own storage.
+    let forms = Sandbox::new().ids().into_iter().filter(|id| id != "zoo").map(|id| {
         let author = Sandbox::new();
         let servers = MARKED.replace("HOST", &id);
         author.write("home/.lwc/agents.toml", format!("hosts = ['{id}']\nlwc = false\n{servers}"));

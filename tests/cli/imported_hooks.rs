@@ -93,3 +93,8 @@ fn a_lock_from_before_hooks_were_adopted_still_passes_the_check() {
     team.write(LOCK, earlier);
     team.teammate().run("agent sync --check").ok();
 }
+
+#[test]
+fn an_imported_guard_with_a_matcher_passes_in_ci() {
+    imported(&[]).local("sync --locked");
+}

@@ -225,3 +225,16 @@ fn a_user_sees_the_machines_parts_and_gets_none_twice() {
     as_user("refresh");
     assert!(machine.has("home/.agents/skills/using-lwc/SKILL.md"));
 }
+
+#[test]
+fn a_stage_names_files_as_the_machine_will_and_no_hint_leads_out_of_it() {
+    let machine = stage("hosts = ['claude']\ninstructions = ['all.md']\n");
+    machine.write("stage/etc/lwc/all.md", "See @api.md now.\n");
+    machine.staged("sync --check").exits(1).says("--destdir");
+    machine.staged("sync").ok();
+    assert!(
+        machine
+            .read("stage/etc/claude-code/.claude/rules/lwc-team.md")
+            .contains("See @/etc/lwc/api.md now.")
+    );
+}

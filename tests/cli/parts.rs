@@ -350,7 +350,7 @@ fn a_rule_or_instructions_that_cannot_be_read_stay_in_the_hosts_as_they_were() {
 }
 
 #[test]
-fn what_was_imported_is_removed_by_its_name_and_a_hook_that_still_runs_is_named() {
+fn what_was_imported_is_removed_by_its_name() {
     let hooks = json!({"hooks": {"Stop": [{"hooks": [{"command": "./check.sh"}]}]}});
     let sandbox = project(&[
         (".claude/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships.\n---\n"),
@@ -361,7 +361,8 @@ fn what_was_imported_is_removed_by_its_name_and_a_hook_that_still_runs_is_named(
     ]);
     sandbox.local("import");
     assert!(!sandbox.local("sync").stdout.contains("differs"));
-    assert_says(&sandbox.local("remove ship fix check"), &[".claude/settings.json stays"]);
+    assert_says(&sandbox.local("remove ship fix check"), &["backup of .claude/settings.json"]);
+    assert!(!sandbox.holds("check.sh"));
     let manifest = sandbox.read(MANIFEST);
     assert!(["ship", "fix", "check"].iter().all(|name| !manifest.contains(name)), "{manifest}");
     assert!(sandbox.has("project/.claude/skills/ship/SKILL.md"));

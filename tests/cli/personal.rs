@@ -232,3 +232,15 @@ fn a_persons_policy_adds_to_the_teams_whose_limits_hold_for_their_parts() {
     team.assert_clean_and_settled();
     team.assert_refused("add --location personal --server other -- other", "policy");
 }
+
+#[test]
+fn a_project_needs_no_manifest_of_the_teams_and_status_misses_nothing() {
+    let project = Sandbox::with_git();
+    project.personal("add --host cursor");
+    project.run("agent sync").ok();
+    project
+        .run("agent status --location personal")
+        .ok()
+        .says("personal installed")
+        .lacks("missing");
+}

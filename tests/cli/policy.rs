@@ -254,3 +254,53 @@ fn import_takes_denials_and_questions_and_never_a_grant() {
     sandbox.run("agent import").ok();
     assert_eq!(sandbox.read(MANIFEST), manifest);
 }
+
+#[test]
+fn a_folders_rules_for_files_hold_from_the_root_and_in_search() {
+    let sandbox = Sandbox::with_git();
+    sandbox.write(MANIFEST, "hosts = ['codex']\nfolders = ['web']\n[policy]\n");
+    let rules = "deny = ['Edit(/gen/**)', 'Read(private.py)', 'Bash(make *)']";
+    sandbox.write("project/web/.lwc/agents.toml", format!("[policy]\n{rules}\n"));
+    sandbox.write("project/web/private.py", "quince = 4711\n");
+    sandbox.write("project/web/public.py", "print(quince)\n");
+    sandbox.local("sync");
+    for line in ["cat web/private.py", "cd web && echo x > gen/a", "rm web/.codex/hooks.json"] {
+        assert!(sandbox.stops_line(line), "{line}");
+    }
+    assert!(!sandbox.stops_line("make web/public.py && echo x > gen/a"));
+    sandbox.run("explore quince").ok().says("public.py").lacks("4711");
+    sandbox.run("agent policy").ok().says("Edit(/gen/**)");
+    sandbox.run_in("web", "agent policy").ok().lacks("has changed");
+}
+
+#[test]
+fn a_servers_tool_is_held_to_the_rules_for_files_by_what_it_does() {
+    let sandbox = synced(&["codex"], "deny = ['Edit(/infra/**)']");
+    let stops = |tool, arguments| sandbox.stops(CODEX, tool, arguments);
+    assert!(stops("mcp__fs__move_file", json!({"source": "infra/a", "destination": "b"})));
+    assert!(!stops("mcp__crm__add_lead", json!({"source": "infra/a"})));
+    assert!(!stops("mcp__lwc__lwc_explore", json!({"projectPath": "infra"})));
+    assert!(!stops("mcp__git__git_status", json!({"repo_path": "infra"})));
+    assert!(stops("Bash", json!({"command": "echo > a", "working_dir": "infra"})));
+}
+
+#[test]
+fn the_command_says_what_the_guard_does() {
+    let sandbox = Sandbox::with_git();
+    sandbox.write_policy(&["claude"], NO_PUSH);
+    sandbox.local("sync");
+    sandbox.commit();
+    let mine = "hosts = ['gemini']\n[policy]\ndeny = ['Bash(make ship)']\n";
+    sandbox.write("project/.lwc/agents.local.toml", mine);
+    sandbox.run("agent sync --location personal").ok();
+    let rules = sandbox.run("agent policy --json").ok().json()["rules"].take();
+    let rules = rules.as_array().unwrap().iter().map(|it| it["rule"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(rules), ["Bash(git push *)", "Bash(make ship)"]);
+
+    sandbox.write("project/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    let report = sandbox.run("agent policy --json").ok().json();
+    assert_eq!(report["rules"][0]["hosts"]["claude"], json!({"guard": false, "own_rule": true}));
+
+    std::fs::remove_file(sandbox.path(COMPILED)).unwrap();
+    sandbox.run("agent policy --read a").exits(1).says("blocks every call");
+}

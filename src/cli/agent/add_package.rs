@@ -121,7 +121,8 @@ fn look_up(
         })
     };
     let mut source = Source::parse(text, folder).map_err(|cause| {
-        Refusal::general(format!("the source is wrong: {cause}"), "Check its spelling")
+        let cause = format!("the manifest has no such package, and as a source {cause}");
+        Refusal::general(cause, "Check its spelling")
     })?;
     if let (Some(plain), Some(with_token)) = (&source.git, &source.git_with_token) {
         engine.warn("the token in the address is used this once and not saved; later fetches use git's own credentials");

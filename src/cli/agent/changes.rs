@@ -326,9 +326,11 @@ impl Writer<'_> {
             1..=3 => vec![format!("Restart {}.", changed.join(", "))],
             _ => vec!["Restart the hosts that are running.".into()],
         };
+        let mut said = BTreeSet::new();
         for host in self.report.done() {
             // The steps of one host are one item, unless a step ends in lines to copy.
-            let own = host.steps_after_writing(self.request);
+            let mut own = host.steps_after_writing(self.request);
+            own.retain(|step| said.insert((host.target.id(), step.clone())));
             let items = own.split_inclusive(|step| step.contains('\n'));
             for item in items {
                 push_new(&mut steps, format!("{}: {}", host.target.name(), item.join(" ")));

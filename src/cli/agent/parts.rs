@@ -82,6 +82,7 @@ fn add_parts_of(screen: &mut Screen, report: &Report, scope: Scope) {
         screen.gap();
         let is_named =
             scope == report.engine.scope(report.command.location.unwrap_or(Location::Local));
+        let is_named = is_named || package.id == PackageId::PERSONAL;
         let folder = if is_named { String::new() } else { format!(" in {}", scope.name()) };
         screen.put(BOLD, &(title(package) + &folder));
         screen.line(

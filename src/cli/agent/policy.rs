@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, anyhow};
 use clap::Args;
 use serde_json::{Map, Value, json};
 
@@ -15,6 +15,7 @@ use crate::engine::{Engine, PartStatus, State};
 use crate::environment::Os;
 use crate::fragment::{Location, Skip, SurfaceKind};
 use crate::hook::policy::{Reach, judge, session};
+use crate::package::lock::LockedPart;
 use crate::package::{Package, compiled_policy};
 use crate::policy::{Call, Level, Rule, Syntax, Verdict};
 use crate::targets::{Hold, Surfaces};
@@ -66,25 +67,31 @@ impl CallArgs {
 pub fn run(engine: &Engine, args: &PolicyArgs) -> Result<ExitCode> {
     let (environment, folder) = (engine.environment, engine.environment.working_dir.as_path());
     let reach = Reach::of(environment, [folder]).map_err(Error::msg)?;
+    // The guard blocks every call while the rules that were synced are missing.
+    let project = engine.scope(Location::Local);
+    let is_synced =
+        |part: &LockedPart| part.surface == SurfaceKind::Policy && !part.package.is_roots();
+    if engine.lock(project).is_ok_and(|lock| lock.parts.iter().any(is_synced)) {
+        reach
+            .require(project)
+            .map_err(|cause| anyhow!("the guard blocks every call, as {cause}"))?;
+    }
     rules_that_wait(engine).iter().for_each(|warning| output::warning(warning));
     let Some(calls) = args.call.call(environment.os) else {
-        let (screen, document) = all_rules(engine, &reach);
+        let (screen, document) = all_rules(engine)?;
         if args.json { output::json(&document) } else { output::styled(&screen.0) }?;
         return Ok(ExitCode::SUCCESS);
     };
     let session = session(environment, folder);
     let deeds = calls.iter().flat_map(|call| call.deeds(&session)).collect();
-    let verdict =
-        if reach.sets.is_empty() { Verdict::Pass } else { judge(&deeds, reach, &session) };
+    let verdict = judge(&deeds, reach, &session).map_err(Error::msg)?;
     show_verdict(&verdict, args)?;
     Ok(if verdict == Verdict::Pass { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// What `--json` prints of the rules.
 pub fn document(engine: &Engine) -> Result<Value> {
-    let environment = engine.environment;
-    let reach = Reach::of(environment, [environment.working_dir.as_path()]).map_err(Error::msg)?;
-    Ok(all_rules(engine, &reach).1)
+    Ok(all_rules(engine)?.1)
 }
 
 fn show_verdict(verdict: &Verdict, args: &PolicyArgs) -> Result<()> {
@@ -110,9 +117,9 @@ fn show_verdict(verdict: &Verdict, args: &PolicyArgs) -> Result<()> {
 /// The guard goes by the compiled rules, and so does this command.
 fn rules_that_wait(engine: &Engine) -> Vec<String> {
     let mut warnings = Vec::new();
-    for location in Location::BOTH {
-        let loaded = engine.setup(location);
-        let (Ok(site), Some(setup)) = (engine.site(location), loaded.setup()) else {
+    for scope in Location::BOTH.into_iter().flat_map(|location| engine.covered(location)) {
+        let loaded = engine.setup(scope);
+        let (Ok(site), Some(setup)) = (engine.site(scope), loaded.setup()) else {
             continue;
         };
         let compiled = compiled_policy::read(site.scope).unwrap_or_default();
@@ -120,7 +127,7 @@ fn rules_that_wait(engine: &Engine) -> Vec<String> {
             |package: &Package| compiled.iter().find(|(name, _)| name == package.id.name());
         let waits =
             |it: &Package| it.unavailable.is_none() && it.policy() != in_force(it).map(|it| &it.1);
-        if setup.packages.iter().any(waits) {
+        if setup.packages.iter().filter(|it| !it.is_inherited).any(waits) {
             let file = site.display(&setup.manifest.file);
             warnings.push(format!(
                 "the policy of {file} has changed, and holds only after `lwc agent sync`"
@@ -138,6 +145,8 @@ struct InForce {
     surfaces: Rc<Surfaces>,
     /// False while any is missing, as after a rule is added to the manifest. The guard still holds.
     has_own_rules: bool,
+    /// A setting keeps the host from running its hooks.
+    is_switched_off: bool,
 }
 
 impl Hosts {
@@ -156,7 +165,10 @@ impl Hosts {
             if !status.parts.is_empty() || status.state != State::Absent {
                 let (location, surfaces) = (scope.location, status.surfaces);
                 let places = hosts.entry(target.id()).or_default();
-                places.extend(is_in_force.then_some(InForce { location, surfaces, has_own_rules }));
+                let is_switched_off =
+                    engine.site(scope).is_ok_and(|site| !target.guard_switches(&site).is_empty());
+                let here = InForce { location, surfaces, has_own_rules, is_switched_off };
+                places.extend(is_in_force.then_some(here));
             }
         }
         Self(hosts)
@@ -166,10 +178,10 @@ impl Hosts {
     fn holding(&self, rule: &Rule, level: Level, location: Location) -> BTreeMap<&str, Hold> {
         let hold = |places: &[InForce]| {
             let mut hold = Hold { by_guard: false, by_own_rule: false };
-            for InForce { location: at, surfaces, has_own_rules } in places {
+            for InForce { location: at, surfaces, has_own_rules, is_switched_off } in places {
                 let Some(place) = &surfaces.get(SurfaceKind::Policy).policy else { continue };
                 let here = place.hold_of(rule, level);
-                hold.by_guard |= here.by_guard;
+                hold.by_guard |= here.by_guard && !is_switched_off;
                 hold.by_own_rule |= here.by_own_rule && *has_own_rules && *at == location;
             }
             hold
@@ -187,8 +199,11 @@ fn words_for(hold: Hold) -> &'static str {
     }
 }
 
-/// For a person, and as JSON.
-fn all_rules(engine: &Engine, reach: &Reach) -> (Screen, Value) {
+/// For a person, and as JSON. At a monorepo's root, those of its folders are among them.
+fn all_rules(engine: &Engine) -> Result<(Screen, Value)> {
+    let folders = engine.folder_scopes(engine.scope(Location::Local)).into_iter();
+    let starts = [&*engine.environment.working_dir].into_iter().chain(folders.map(|it| it.root));
+    let reach = Reach::of(engine.environment, starts).map_err(Error::msg)?;
     let (mut screen, mut rules, mut limits) = (Screen::default(), Vec::new(), Vec::new());
     let (hosts, mut shown) = (Hosts::listed(engine), BTreeSet::new());
     for (set, scope) in
@@ -226,5 +241,5 @@ fn all_rules(engine: &Engine, reach: &Reach) -> (Screen, Value) {
             "No policy holds here. Add `[policy]` to the manifest, and run `lwc agent sync`.",
         );
     }
-    (screen, json!({"rules": rules, "limits": limits, "warnings": rules_that_wait(engine)}))
+    Ok((screen, json!({"rules": rules, "limits": limits, "warnings": rules_that_wait(engine)})))
 }

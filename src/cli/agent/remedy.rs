@@ -1,6 +1,7 @@
 //! The next step after a refusal, with the command that takes it.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use crate::environment::Environment;
 use crate::fragment::{Location, Skip};
@@ -14,6 +15,8 @@ pub struct CommandLine {
     pub hosts: Vec<&'static str>,
     /// `None` where the command is about no one location.
     pub location: Option<Location>,
+    /// The `--destdir` of a machine's command, without which it would write the real machine.
+    pub stage: Option<PathBuf>,
     pub skip: Skip,
     /// Whether it is the command that has just been run.
     pub is_repeated: bool,
@@ -22,7 +25,14 @@ pub struct CommandLine {
 impl CommandLine {
     pub fn new(verb: &'static str, location: impl Into<Option<Location>>) -> Self {
         let location = location.into();
-        Self { verb, hosts: Vec::new(), location, skip: Skip::new(), is_repeated: false }
+        Self {
+            verb,
+            hosts: Vec::new(),
+            location,
+            stage: None,
+            skip: Skip::new(),
+            is_repeated: false,
+        }
     }
 
     pub fn repeated(self) -> Self {
@@ -40,6 +50,10 @@ impl CommandLine {
 
     /// What gets the command through.
     pub fn remedy(&self, refusal: &Refusal, environment: &Environment) -> String {
+        Self { stage: environment.managed_root.clone(), ..self.clone() }.step(refusal, environment)
+    }
+
+    fn step(&self, refusal: &Refusal, environment: &Environment) -> String {
         let again = if self.is_repeated { " again" } else { "" };
         let is_uninstall = self.verb == "uninstall";
         let effect = if is_uninstall { "remove" } else { "replace" };
@@ -100,6 +114,11 @@ impl fmt::Display for CommandLine {
         }
         if let Some(location) = self.location.filter(|it| Some(*it) != self.default_location()) {
             write!(out, " --location {}", location.name())?;
+        }
+        if let Some(stage) =
+            self.stage.as_ref().filter(|_| self.location == Some(Location::Managed))
+        {
+            write!(out, " --destdir {}", stage.display())?;
         }
         let skipped = Vec::from_iter(self.skip.iter().map(|surface| surface.name())).join(",");
         if skipped.is_empty() { Ok(()) } else { write!(out, " --skip {skipped}") }

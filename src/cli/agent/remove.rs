@@ -75,7 +75,7 @@ fn remove_part(
     let candidates = candidates(engine, location, manifest, &packages)?;
     let entry = only_entry(name, &candidates)?;
     match entry.ok_or_else(|| why_unknown(name, &packages, &candidates))? {
-        Entry::Table(part) if part.policy().is_some() => Err(Refusal::general(
+        Entry::Table(part) if part.policy().is_some() => Err(Refusal::settled_by(
             "no command takes a policy out",
             "Delete `[policy]` from the manifest, and run `lwc agent sync`",
         )),

@@ -61,6 +61,7 @@ impl<'a> Report<'a> {
     ) -> Self {
         let request = if let Topic::Changes(request) = topic { Some(request) } else { None };
         let hosts = HostReport::all(engine, outcomes, request);
+        let command = CommandLine { stage: engine.environment.managed_root.clone(), ..command };
         Self { engine, command, topic, hosts, notes: Vec::new(), further_steps: Vec::new() }
     }
 
@@ -189,6 +190,7 @@ impl<'a> HostReport<'a> {
             hosts: Vec::from_iter(is_one_host.then(|| self.target.id())),
             skip: self.request.map(|request| request.skip.clone()).unwrap_or_default(),
             is_repeated: self.request.is_some(),
+            stage: self.scope.stage().map(Into::into),
             ..CommandLine::new(verb, self.scope.location)
         }
     }

@@ -47,11 +47,19 @@ pub fn status(reports: &[HostReport], named: bool, detail: Detail) -> Screen {
     if rows.is_empty() && !rest.is_empty() && has_seen_all {
         screen.paragraph("", "lwc is in no host yet. Run `lwc agent install`.");
     } else if !rows.is_empty() {
-        for (heading, width) in COLUMNS {
+        // A folder's name may have any length.
+        let mut columns = COLUMNS;
+        columns[1].1 += rows
+            .iter()
+            .map(|it| it.scope.name().len())
+            .max()
+            .unwrap_or(0)
+            .saturating_sub("global".len());
+        for (heading, width) in columns {
             screen.cell(BOLD, heading, width);
         }
         screen.end_line();
-        rows.iter().for_each(|report| row(&mut screen, report));
+        rows.iter().for_each(|report| row(&mut screen, report, &columns));
     }
     let is_manual = |report: &&HostReport| {
         let mut surfaces = report.status.iter().flat_map(|status| status.surfaces.iter());
@@ -138,7 +146,7 @@ fn parts(report: &HostReport, detail: Detail) -> Vec<String> {
     lines
 }
 
-fn row(screen: &mut Screen, report: &HostReport) {
+fn row(screen: &mut Screen, report: &HostReport, columns: &[(&str, usize)]) {
     let Some(status) = &report.status else { return };
     let place = report.scope.name();
     let lead = [
@@ -147,8 +155,8 @@ fn row(screen: &mut Screen, report: &HostReport) {
         (colour(status.state), status.state.name()),
     ];
     let cells = SurfaceKind::OWN.map(|kind| cell(status, kind, status.surfaces.get(kind)));
-    for ((style, text), (_, width)) in lead.into_iter().chain(cells).zip(COLUMNS) {
-        screen.cell(style, text, width);
+    for ((style, text), (_, width)) in lead.into_iter().chain(cells).zip(columns) {
+        screen.cell(style, text, *width);
     }
     screen.end_line();
 }
@@ -160,6 +168,8 @@ fn cell(status: &Status, kind: SurfaceKind, surface: &Surface) -> (Style, &'stat
         (SurfaceMode::UserManaged, _) => (PLAIN, "manual"),
         (_, State::Installed) => (GOOD, "ok"),
         (_, State::Absent) if status.state == State::Absent => (DIM, "absent"),
+        // Nothing is due in this scope: another serves the host, or it has no place here.
+        (_, State::Absent) if status.state == State::Installed => (DIM, "-"),
         (_, State::Absent) => (WARY, "missing"),
         (_, state) => (colour(state), state.name()),
     }

@@ -20,10 +20,12 @@ use super::survey::Survey;
 use super::to_lock;
 use super::tracked::{Editor, Effect};
 use crate::engine::request::{Action, Note, Request};
+use crate::fragment::Location;
 use crate::package::PackageId;
 use crate::package::load::{Setup, refuse_if_open_to_users};
 use crate::receipt::Store;
 use crate::refusal::{Refusal, Result};
+use crate::scope::Scope;
 use crate::sha256::Digest;
 
 /// An adapter can answer otherwise once another host's file exists, so a change can call for
@@ -51,7 +53,13 @@ pub fn carry_out<'a>(
         survey.loaded.unless_refused()?;
     }
     if request.action == Action::Sync {
-        selected = hosts_to_sync(&survey, selected)?;
+        // Someone may use lwc for their own parts in a project that has no manifest.
+        let has_only_personal = survey.setup().is_none()
+            && survey.site.is_committed()
+            && survey.owners.is_empty()
+            && !request.is_check
+            && personal::is_in_use(plan, Scope::new(Location::Personal, survey.site.root));
+        selected = if has_only_personal { Vec::new() } else { hosts_to_sync(&survey, selected)? };
     }
     // With no host there is nothing to sync, and only the manifest and its pins change.
     if let Some(change) = request.manifest.as_ref().filter(|_| selected.is_empty()) {

@@ -61,6 +61,8 @@ impl Planner<'_> {
     fn lacking_lines(&self, part: &Part, file: &Path) -> Option<String> {
         let Content::Text(text) = &part.content else { return None };
         let is_another_file = part.source.as_deref().is_some_and(|source| source != file);
+        // A person's host may find the very text there, in the team's block.
+        let is_another_file = is_another_file && !self.site.text(file).contains(text.trim());
         let lines = is_another_file.then(|| own_lines(text, &self.users_text(file)))??;
         let file = self.site.display(file);
         Some(format!(

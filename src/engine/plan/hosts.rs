@@ -1,12 +1,12 @@
 //! An adapter's declaration at one site, and its fragments resolved to real files.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::files::Plan;
-use super::personal;
 use super::placed::{HostSet, PlacedFragment, Purpose};
 use super::shared_view::SharedView;
 use crate::fragment::{Format, Fragment, Location, SurfaceKind};
@@ -35,7 +35,7 @@ impl ResolvedHost {
         let mut hosts: Vec<_> =
             (0..REGISTRY.len()).map(|position| Self::new(position, plan, &site)).collect();
         if site.is_personal() {
-            personal::keep_free_places(plan, &mut hosts, site.root);
+            keep_free_places(plan, &mut hosts, site.root);
         }
         hosts.into()
     }
@@ -209,4 +209,50 @@ impl Files for NoFiles {
     fn is_written_by_lwc(&self, _: &Path, _: &Fragment) -> bool {
         false
     }
+}
+
+/// Takes from each host the places that are not free for one person's parts.
+fn keep_free_places(plan: &Plan, hosts: &mut [ResolvedHost], root: &Path) {
+    let has_teams_parts = |host: &&ResolvedHost| {
+        let mut installs = plan.receipts.installs.iter().map(|install| install.id);
+        installs.any(|id| id.is_at(Location::Local, root) && id.target == host.target.id())
+    };
+    let teams_hiders: HashSet<_> =
+        hosts.iter().filter(has_teams_parts).flat_map(|it| hiders(plan, it)).collect();
+    for host in hosts {
+        let own_hiders = hiders(plan, host);
+        let would_hide = |path: &Path| teams_hiders.contains(path) || own_hiders.contains(path);
+        let is_free =
+            |path: &Path| !path.starts_with(root) || (!would_hide(path) && is_free(plan, path));
+        Rc::make_mut(&mut host.surfaces).keep_places(&is_free, &|file| is_shared(plan, file));
+    }
+}
+
+/// The files that would keep the host from reading instructions that are there.
+fn hiders(plan: &Plan, host: &ResolvedHost) -> HashSet<PathBuf> {
+    let is_shared = |file: &Path| is_shared(plan, file);
+    let sources = host.sources(SurfaceKind::Instructions).filter(|source| is_shared(&source.path));
+    let read = sources.filter(|source| !source.hidden_by.iter().any(|file| is_shared(file)));
+    read.flat_map(|source| source.hidden_by.clone()).collect()
+}
+
+fn is_shared(plan: &Plan, file: &Path) -> bool {
+    plan.exists(file) && !is_free(plan, file)
+}
+
+/// A file that git neither tracks nor ignores may be on its way into a commit.
+fn is_free(plan: &Plan, path: &Path) -> bool {
+    let Ok(file) = plan.links.real_path(path) else { return true };
+    let git = plan.repository.as_deref();
+    if git.is_some_and(|git| git.tracks(&file))
+        || plan.receipts.is_claimed_at(&file, Location::Local)
+    {
+        return false;
+    }
+    let is_named_as_private =
+        path.file_name().is_some_and(|name| name.to_string_lossy().contains(".local."));
+    !plan.exists(&file)
+        || is_named_as_private
+        || plan.receipts.is_claimed_at(&file, Location::Personal)
+        || git.is_some_and(|git| git.ignores(&file, false))
 }

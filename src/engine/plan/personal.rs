@@ -1,18 +1,16 @@
 //! One person's files in a project. They are files that git does not track and the team does not
 //! write, and git is told to ignore them in this clone.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use super::files::Plan;
-use super::hosts::ResolvedHost;
 use super::placed::part_path;
 use super::rule_block::{Rule, RuleBlock};
 use super::survey::Survey;
 use super::tracked::Editor;
 use crate::engine::request::{Action, Request};
-use crate::fragment::{Location, SurfaceKind};
+use crate::fragment::Location;
 use crate::refusal::{Refusal, Result};
 use crate::scope::Scope;
 use crate::targets::Files;
@@ -57,52 +55,6 @@ pub fn give_up_tracked_files(plan: &mut Plan, root: &Path) {
             plan.receipts.files.remove(file.as_path());
         }
     }
-}
-
-/// Takes from each host the places that are not free for one person's parts.
-pub fn keep_free_places(plan: &Plan, hosts: &mut [ResolvedHost], root: &Path) {
-    let has_teams_parts = |host: &&ResolvedHost| {
-        let mut installs = plan.receipts.installs.iter().map(|install| install.id);
-        installs.any(|id| id.is_at(Location::Local, root) && id.target == host.target.id())
-    };
-    let teams_hiders: HashSet<_> =
-        hosts.iter().filter(has_teams_parts).flat_map(|it| hiders(plan, it)).collect();
-    for host in hosts {
-        let own_hiders = hiders(plan, host);
-        let would_hide = |path: &Path| teams_hiders.contains(path) || own_hiders.contains(path);
-        let is_free =
-            |path: &Path| !path.starts_with(root) || (!would_hide(path) && is_free(plan, path));
-        Rc::make_mut(&mut host.surfaces).keep_places(&is_free, &|file| is_shared(plan, file));
-    }
-}
-
-/// The files that would keep the host from reading instructions that are there.
-fn hiders(plan: &Plan, host: &ResolvedHost) -> HashSet<PathBuf> {
-    let is_shared = |file: &Path| is_shared(plan, file);
-    let sources = host.sources(SurfaceKind::Instructions).filter(|source| is_shared(&source.path));
-    let read = sources.filter(|source| !source.hidden_by.iter().any(|file| is_shared(file)));
-    read.flat_map(|source| source.hidden_by.clone()).collect()
-}
-
-fn is_shared(plan: &Plan, file: &Path) -> bool {
-    plan.exists(file) && !is_free(plan, file)
-}
-
-/// A file that git neither tracks nor ignores may be on its way into a commit.
-fn is_free(plan: &Plan, path: &Path) -> bool {
-    let Ok(file) = plan.links.real_path(path) else { return true };
-    let git = plan.repository.as_deref();
-    if git.is_some_and(|git| git.tracks(&file))
-        || plan.receipts.is_claimed_at(&file, Location::Local)
-    {
-        return false;
-    }
-    let is_named_as_private =
-        path.file_name().is_some_and(|name| name.to_string_lossy().contains(".local."));
-    !plan.exists(&file)
-        || is_named_as_private
-        || plan.receipts.is_claimed_at(&file, Location::Personal)
-        || git.is_some_and(|git| git.ignores(&file, false))
 }
 
 /// Keeps all of the scope out of git's sight, and notes whether it is in use.

@@ -193,7 +193,7 @@ impl<'a> Survey<'a> {
             Action::Refresh | Action::Sync => false,
         };
         let file = self.site.display(&setup.manifest.file);
-        let option = self.site.location.sync_option();
+        let option = self.site.sync_option();
         departs.then(|| {
             format!("This departs from {file}, so the next `lwc agent sync{option}` will undo it.")
         })

@@ -120,8 +120,10 @@ pub fn guards_lost_in_subfolders(
 ) -> Option<String> {
     let keeps_them = target.table().from_above.contains(&SurfaceKind::Hooks);
     (site.is_project() && status.has_guard && !keeps_them).then(|| {
+        // One person's files are at the root alone.
+        let folders = if site.is_personal() { "" } else { " or in one of its `folders`" };
         format!(
-            "{} runs the guards only if it starts in the project's root or in one of its `folders`.",
+            "{} runs the guards only if it starts in the project's root{folders}.",
             target.name()
         )
     })
@@ -170,6 +172,12 @@ impl Adviser<'_> {
         })
     }
 
+    /// Whether the manifest lists the file, whose text then stands in the others' too.
+    fn is_copied_everywhere(&self, file: &Path) -> bool {
+        let is_its_source = |part: &Part| part.source.as_deref() == Some(file);
+        self.view.survey.setup().is_some_and(|setup| setup.parts().any(is_its_source))
+    }
+
     /// A file that lwc makes can switch off the user's own, in hosts that read only the first.
     fn hidden_files(&self) -> Vec<String> {
         let blocks = self.view.comparison.layout.of(self.host).filter(is_block);
@@ -181,6 +189,7 @@ impl Adviser<'_> {
                 let is_newly_hidden = |source: &&Source| {
                     source.hidden_by.iter().any(|file| file == new)
                         && self.is_users(&source.path)
+                        && !self.is_copied_everywhere(&source.path)
                         && !source.hidden_by.iter().any(|file| self.is_users(file))
                         && !self.is_supported(other, source)
                 };
@@ -197,7 +206,7 @@ impl Adviser<'_> {
             let (new, old, hosts) =
                 (self.site.display(new), self.site.display(old), hosts.join(", "));
             format!(
-                "The new {new} hides {old} from {hosts}: they read only the first. Copy what they need into {new}."
+                "The new {new} hides {old} from {hosts}, where only the first is read. Copy what is needed there into {new}."
             )
         };
         hidden.into_iter().map(sentence).collect()

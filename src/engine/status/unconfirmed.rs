@@ -4,12 +4,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::view::View;
-use crate::edit::Held;
 use crate::engine::plan::{PlacedFragment, Placing, Plan, SharedView, Standing, part_path};
-use crate::fragment::{Fragment, SurfaceKind};
+use crate::fragment::SurfaceKind;
+use crate::meaning::keys_added;
 use crate::package::load::is_litter;
 use crate::package::{Package, Part};
 use crate::refusal::Refusal;
@@ -45,37 +43,14 @@ fn is_guard(view: &View, placed: &PlacedFragment) -> bool {
 /// A key such as `env` changes what an entry runs, and one such as `matcher` whether it runs at all.
 fn added_keys(plan: &Plan, placed: &PlacedFragment) -> Option<Refusal> {
     let (file, fragment) = (placed.file().ok()?, placed.fragment());
-    let ours = fragment.value().filter(|_| !fragment.is_required_key())?;
     let found = plan.find(file, fragment).ok()??;
-    let Held::Value(held) = &found.held else { return None };
-    let mut added = keys_beyond(held, ours);
-    if let Fragment::Item { format, keys, group: Some(items), .. } = fragment {
-        let groups = plan.setting(file, *format, keys);
-        let has_it = |group: &&Value| group[items].as_array().is_some_and(|all| all.contains(held));
-        for group in groups.as_array().into_iter().flatten().filter(has_it) {
-            added.extend(keys_beyond(group, &Value::Null).into_iter().filter(|key| key != items));
-        }
-    }
+    let mut added =
+        keys_added(fragment, &found.held, &|format, keys| plan.setting(file, format, keys));
+    // An imported hook was adopted with its matcher.
+    added.retain(|key| !placed.purpose.is_users_entry || key != "matcher");
     let keys: Vec<_> = added.iter().map(|key| format!("`{key}`")).collect();
     let cause = format!("{} has {}, which lwc did not write", fragment.subject(), some_of(&keys));
     (!keys.is_empty()).then(|| Refusal::with_fix(file, cause, "Take that out").at_line(found.line))
-}
-
-/// Hosts add empty values when they write a file anew, and those say nothing.
-fn keys_beyond(held: &Value, ours: &Value) -> Vec<String> {
-    let is_empty = |value: &Value| match value {
-        Value::Null => true,
-        Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(members) => members.is_empty(),
-        Value::Bool(_) | Value::Number(_) => false,
-    };
-    let members = held.as_object().into_iter().flatten().filter(|(_, value)| !is_empty(value));
-    let beyond = |(key, value): (&String, &Value)| match ours.get(key) {
-        Some(our_value) => keys_beyond(value, our_value),
-        None => vec![key.clone()],
-    };
-    members.flat_map(beyond).collect()
 }
 
 /// A host loads what it finds in a Skill's folder, and a script what it finds beside itself.

@@ -9,7 +9,8 @@ use crate::policy::{Call, Deed, Session, Syntax, Unreadable};
 use crate::targets::{Action, HookDialect, ToolCall};
 
 /// The keys under which a shell's tool is told where to run.
-const FOLDER_KEYS: [&str; 5] = ["workdir", "cwd", "dir_path", "directory", "working_directory"];
+const FOLDER_KEYS: [&str; 6] =
+    ["workdir", "cwd", "dir_path", "directory", "working_directory", "working_dir"];
 /// The keys under which a tool is told which subagent or Skill to start.
 const DELEGATE_KEYS: [&str; 5] = ["subagent_type", "agent_type", "agent", "skill", "name"];
 

@@ -41,7 +41,7 @@ pub fn guard(
     own_roots.iter().try_for_each(|root| reach.require(Scope::new(line.location, root)))?;
     let session = session(environment, folder);
     let deeds = calls::deeds(call, dialect, &session, environment.os)?;
-    let verdict = judge(&deeds, reach, &session);
+    let verdict = judge(&deeds, reach, &session)?;
     Ok(outcome(&verdict, if (dialect.asks_the_user)(input) { Level::Ask } else { Level::Deny }))
 }
 
@@ -72,12 +72,20 @@ pub fn session<'a>(environment: &'a Environment, folder: &'a Path) -> Session<'a
 }
 
 /// The verdict of the rules in reach, and of those by which they guard themselves.
-pub fn judge(deeds: &BTreeSet<Deed>, mut reach: Reach, session: &Session) -> Verdict {
+pub fn judge(
+    deeds: &BTreeSet<Deed>,
+    mut reach: Reach,
+    session: &Session,
+) -> Result<Verdict, String> {
+    reach.follow(deeds)?;
+    if reach.sets.is_empty() {
+        return Ok(Verdict::Pass);
+    }
     // To find the hosts' files takes longer than all else, and only an edit can touch them.
     let edits = deeds.iter().any(|deed| matches!(deed, Deed::Edits(_) | Deed::Removes(_)));
     let files: Vec<PathBuf> = if edits { reach.files_of_guards() } else { Vec::new() };
     reach.sets.push(RuleSet::of_the_guard(&files));
-    policy::verdict(deeds, &reach.sets, session)
+    Ok(policy::verdict(deeds, &reach.sets, session))
 }
 
 /// `question` is what becomes of a question: it stays one only where a person will get it.

@@ -44,7 +44,10 @@ pub fn folders_of(
     if projects.is_empty() {
         projects.push(nearest);
     }
-    let own = |folder| Ok(scope::project_above(environment, folder, line.levels_up)?.into());
+    // A host may name its project with a slash at the end.
+    let own = |folder| {
+        Ok(scope::project_above(environment, folder, line.levels_up)?.components().collect())
+    };
     projects.into_iter().map(own).collect()
 }
 

@@ -265,7 +265,8 @@ impl<'a> Loader<'a> {
     /// own instructions. So a file that those name is given from `~`.
     pub fn as_a_model_finds(&self, file: PathBuf) -> PathBuf {
         if self.location == Location::Managed {
-            return Scope::managed(self.environment).installed_path(&file);
+            let installed = Scope::managed(self.environment).installed_path(&file);
+            return format!("{}{}", links::FROM_THE_TOP, installed.display()).into();
         }
         let in_home = file.strip_prefix(self.root).ok().filter(|_| !self.location.is_project());
         in_home.map(|path| Path::new("~").join(path)).unwrap_or(file)

@@ -5,7 +5,7 @@ mod behaviour;
 mod document;
 mod folder;
 mod glob;
-mod inline_commands;
+pub mod inline_commands;
 mod instructions;
 mod limits;
 mod loaded;

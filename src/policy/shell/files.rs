@@ -1,132 +1,31 @@
-//! Which of their words common programs read or write. Any other program may read each of its
-//! arguments, and edits none.
+//! The files that a program reads and writes, by its row in `programs`.
+
+use std::path::PathBuf;
 
 use super::marks;
 use super::options::{Options, is_option, lists};
+use super::programs::{self, Operands, Program, UNKNOWN_PROGRAM};
 use super::walk::Walk;
-use crate::policy::{Deed, address};
+use crate::platform::without_dots;
+use crate::policy::{Deed, address, path};
 
-/// What a program does with the words that are no options.
-#[derive(Clone, Copy, PartialEq)]
-enum Operands {
-    /// They are text, or files of which it learns no more than that they exist.
-    Untouched,
-    /// Each may be a file that it reads, or anything else.
-    Unknown,
-    Read,
-    /// The first is a pattern or a script, unless an option gives that, and the others are read.
-    ScriptThenRead,
-    Edited,
-    ReadAndEdited,
-    /// Each goes, with all that is in it.
-    Removed,
-    /// They are read, and the last is where they are written.
-    Copied,
-    /// The same, and they are removed.
-    Moved,
-    Addresses,
-}
-
-struct Program {
-    /// Between spaces, as in every cell. A subcommand follows its program after a colon.
-    names: &'static str,
-    operands: Operands,
-    /// The options whose value is only text.
-    text_options: &'static str,
-    read_options: &'static str,
-    write_options: &'static str,
-    /// The options with which it edits the files that it reads.
-    in_place_options: &'static str,
-}
-
-const fn row(operands: Operands, names: &'static str) -> Program {
-    let (text_options, read_options, write_options, in_place_options) = ("", "", "", "");
-    Program { names, operands, text_options, read_options, write_options, in_place_options }
-}
-
-impl Program {
-    const fn text(self, text_options: &'static str) -> Self {
-        Self { text_options, ..self }
-    }
-
-    const fn reads(self, read_options: &'static str) -> Self {
-        Self { read_options, ..self }
-    }
-
-    const fn writes(self, write_options: &'static str) -> Self {
-        Self { write_options, ..self }
-    }
-
-    const fn in_place(self, in_place_options: &'static str) -> Self {
-        Self { in_place_options, ..self }
-    }
-
-    fn is_text(&self, option: &str) -> bool {
-        lists(self.text_options, option) || lists(TEXT_OPTIONS, option)
-    }
-
-    fn has_value(&self, option: &str) -> bool {
-        self.is_text(option)
-            || lists(self.read_options, option)
-            || lists(self.write_options, option)
-    }
-}
-
-/// The value of these options is only text, whichever program has them.
-const TEXT_OPTIONS: &str = "--exclude --exclude-dir --ignore --ignore-pattern --ignore-glob --skip \
-    --message --title --body --description --notes --grep --search --name --label";
-/// The options that give a program of `ScriptThenRead` its script.
-const SCRIPT_OPTIONS: &str = "-e -f --regexp --expression --file --from-file -pattern";
-
-#[rustfmt::skip]
-static PROGRAMS: &[Program] = {
-    use Operands::*;
-    &[
-        row(Untouched, "echo printf ls dir tree exa eza stat test [ du df find fd which type hash whereis man \
-            basename dirname realpath readlink pwd cd pushd popd true false : set unset export local declare \
-            alias read trap tr expr seq sleep kill pkill pgrep lsof lsattr getfacl \
-            git:status git:check-ignore git:check-attr git:ls-files git:ls-tree git:branch git:switch git:reset \
-            git:update-index git:push git:fetch git:pull git:clean \
-            write-host write-output test-path get-childitem gci get-item resolve-path set-location"),
-        row(Unknown, "git:commit git:tag git:merge git:stash git:notes").text("-m").reads("-F"),
-        row(Unknown, "git:log git:rev-list").text("-S -G"),
-        row(Unknown, "gh glab").text("-t -b -d -m -n -S"),
-        row(Unknown, "zip").text("-x"),
-        row(Unknown, "perl ruby").text("-e -E").in_place("-i"),
-        row(Read, "cat tac head tail less more bat nl wc od xxd hexdump strings base64 cut paste diff cmp source . tar \
-            get-content gc import-csv"),
-        row(Read, "sort").writes("-o --output"),
-        row(ScriptThenRead, "grep egrep fgrep zgrep git:grep select-string sls findstr")
-            .text("-e --regexp -A -B -C -m -d -pattern").reads("-f --file --include -path"),
-        row(ScriptThenRead, "rg ag ack").text("-e --regexp -A -B -C -m -t -T -r -j -M --type --replace --max-count")
-            .reads("-f --file -g --glob --iglob"),
-        row(ScriptThenRead, "sed gsed").text("-e --expression").reads("-f --file").in_place("-i --in-place"),
-        row(ScriptThenRead, "awk gawk mawk").text("-F -v -e").reads("-f --file"),
-        row(ScriptThenRead, "jq yq").reads("-f --from-file").in_place("-i --inplace"),
-        row(Edited, "tee touch mkdir truncate chmod chown chgrp chattr sponge git:checkout git:restore \
-            set-content add-content out-file new-item clear-content").text("-value -itemtype -encoding"),
-        row(ReadAndEdited, "vi vim nvim nano emacs ed ex patch dos2unix unix2dos gzip gunzip sudoedit"),
-        row(Removed, "rm rmdir unlink shred trash rimraf git:rm remove-item del erase rd ri"),
-        row(Copied, "cp ln scp rsync copy-item copy").writes("--target-directory -destination"),
-        row(Copied, "install").text("-m -o -g"),
-        row(Moved, "mv git:mv move-item move rename-item ren").writes("--target-directory -destination"),
-        row(Addresses, "curl").text("-X -A -e -u -w -m -x").writes("-o --output -D -c")
-            .reads("-T --upload-file -K --config -d --data --data-binary --data-urlencode --json -F --form -H --header -b"),
-        row(Addresses, "wget http https xh invoke-webrequest invoke-restmethod iwr irm")
-            .reads("-i --input-file --post-file --body-file -infile").writes("-O -o --output-document -outfile"),
-    ]
-};
-static UNKNOWN_PROGRAM: Program = row(Operands::Unknown, "");
-
-pub fn is_known(program: &str) -> bool {
-    program == "git" || PROGRAMS.iter().any(|known| lists(known.names, program))
-}
+/// How the lines of a patch begin that name a file: in a diff, and in what `apply_patch` takes.
+const PATCH_HEADERS: [&str; 7] = [
+    "+++ b/",
+    "--- a/",
+    "+++ ",
+    "*** Add File:",
+    "*** Update File:",
+    "*** Delete File:",
+    "*** Move to:",
+];
 
 impl Walk<'_> {
     /// Notes the files that a program reads and writes, and the addresses that it fetches.
     pub fn touch_files(&mut self, program: &str, arguments: &[String]) {
         match program {
             "git" => self.touch_files_of_git(arguments),
+            "tar" => self.touch_files_of_tar(arguments),
             "dd" => {
                 for argument in arguments {
                     self.deeds
@@ -135,98 +34,118 @@ impl Walk<'_> {
                         .extend(argument.strip_prefix("of=").map(|it| Deed::Edits(self.path(it))));
                 }
             }
-            _ => {
-                let known = PROGRAMS.iter().find(|known| lists(known.names, program));
-                self.touch_as(known.unwrap_or(&UNKNOWN_PROGRAM), arguments);
-            }
+            _ => self.touch_as(program, arguments),
         }
     }
 
     /// For the words that a wrapper has for itself.
     pub fn may_read(&mut self, arguments: &[String]) {
-        self.touch_as(&UNKNOWN_PROGRAM, arguments);
+        self.touch_by_row(&UNKNOWN_PROGRAM, arguments);
     }
 
-    fn touch_files_of_git(&mut self, mut arguments: &[String]) {
+    fn touch_files_of_git(&mut self, arguments: &[String]) {
         let outer = self.folder().to_string();
-        while let [option, rest @ ..] = arguments
-            && is_option(option)
-        {
-            let has_value = lists("-C -c --git-dir --work-tree", option) && !rest.is_empty();
-            if option == "-C" && has_value {
-                self.enter(&rest[0]);
-            }
-            arguments = &rest[usize::from(has_value)..];
-        }
-        if let [subcommand, rest @ ..] = arguments
-            && !(subcommand == "rm" && rest.iter().any(|word| word == "--cached"))
-        {
-            self.touch_files(&format!("git:{subcommand}"), rest);
+        let (own, command) = programs::split_git(arguments);
+        own.windows(2).filter(|pair| pair[0] == "-C").for_each(|pair| self.enter(&pair[1]));
+        if let [subcommand, rest @ ..] = command {
+            self.touch_as(&format!("git:{subcommand}"), rest);
         }
         self.enter(&outer);
     }
 
-    fn touch_as(&mut self, program: &Program, arguments: &[String]) {
-        let mut kind = program.operands;
-        if kind == Operands::Untouched {
-            return;
+    /// Its first word is a bundle of options, with or without a dash, and says what it does.
+    fn touch_files_of_tar(&mut self, arguments: &[String]) {
+        let mut arguments = arguments.to_vec();
+        let Some(first) = arguments.first_mut() else { return };
+        if !is_option(first) {
+            first.insert(0, '-');
         }
+        let options = Options::of(first, |name| name == "-f");
+        let modes = [("-c --create", "tar:c"), ("-x --extract", "tar:x")];
+        let mode = modes.iter().find(|(names, _)| options.has_any_of(names));
+        self.touch_as(mode.map_or("tar", |(_, row)| row), &arguments);
+    }
+
+    fn touch_as(&mut self, name: &str, arguments: &[String]) {
+        self.touch_by_row(programs::named(name).unwrap_or(&UNKNOWN_PROGRAM), arguments);
+    }
+
+    fn touch_by_row(&mut self, program: &Program, arguments: &[String]) {
+        let is_copy = matches!(program.operands, Operands::Copied | Operands::Moved);
         let (mut operands, mut destination) = (Vec::new(), None);
-        let (mut has_script, mut edits_in_place) = (false, false);
+        let (mut given, mut values) = (Vec::new(), Vec::new());
         let mut words = arguments.iter().map(String::as_str);
         while let Some(word) = words.next() {
             if word == "--" {
                 operands.extend(words.by_ref());
             } else if !is_option(word) {
                 operands.push(word);
-            } else if word == "-t" && matches!(kind, Operands::Copied | Operands::Moved) {
+            } else if word == "-t" && is_copy {
                 // To `rsync` it means something else, so the next word stays an operand too.
                 destination = words.clone().next();
             } else {
                 let options = Options::of(word, |name| program.has_value(name));
                 let name = options.last();
-                has_script |= options.has_any_of(SCRIPT_OPTIONS);
-                edits_in_place |= options.has_any_of(program.in_place_options);
                 let value =
                     options.attached.or_else(|| program.has_value(name).then(|| words.next())?);
                 match value {
                     Some(file) if lists(program.write_options, name) => destination = Some(file),
-                    Some(value) if !program.is_text(name) => self.may_read_word(value),
+                    Some(address) if name == "--url" => operands.push(address),
+                    Some(value) if !program.is_text(name) => values.push(value),
                     _ => {}
                 }
+                given.extend(options.names);
             }
         }
+        let has_any_of = |cell| given.iter().any(|name| lists(cell, name));
+        let mode = program.modes.iter().rfind(|(options, _)| has_any_of(options));
+        let kind = mode.map_or(program.operands, |(_, kind)| *kind);
+        if kind == Operands::Untouched && (mode.is_some() || !program.reads_a_value()) {
+            return;
+        }
+        if kind == Operands::ReadAndEdited {
+            // On macOS, `sed -i ''` has an empty word for the backup's suffix.
+            operands.retain(|word| !word.is_empty());
+        }
+        if program.script_options.is_some_and(|it| !has_any_of(it)) && !operands.is_empty() {
+            operands.remove(0);
+        }
         operands.retain(|word| !word.is_empty());
-        if kind == Operands::ScriptThenRead {
-            operands.drain(..usize::from(!has_script).min(operands.len()));
-            kind = Operands::Read;
+        match kind {
+            Operands::Searched if operands.is_empty() && self.input.is_none() => operands.push("."),
+            Operands::Patches | Operands::Patched => {
+                self.touch_files_of_patches(&[&operands[..], &values].concat())
+            }
+            _ if is_copy && operands.len() > 1 && destination.is_none() => {
+                destination = operands.pop();
+            }
+            _ => {}
         }
-        if edits_in_place {
-            kind = Operands::ReadAndEdited;
-        }
-        if matches!(kind, Operands::Copied | Operands::Moved) && operands.len() > 1 {
-            destination = destination.or_else(|| operands.pop());
-        }
+        values.iter().for_each(|value| self.may_read_word(value));
+        let destination = destination.filter(|file| *file != "-");
         self.deeds.extend(destination.map(|file| Deed::Edits(self.path(file))));
         for operand in operands.into_iter().filter(|operand| Some(*operand) != destination) {
-            self.touch(kind, operand, destination);
+            self.touch(kind, operand);
+            if let Some(folder) = destination.filter(|_| is_copy) {
+                self.copy_into(folder, operand);
+            }
         }
     }
 
-    fn touch(&mut self, kind: Operands, operand: &str, destination: Option<&str>) {
+    fn touch(&mut self, kind: Operands, operand: &str) {
         use Operands::*;
         let path = self.path(operand);
-        if let Unknown | Copied = kind {
+        if let Unknown | UnknownOrFolders | Copied | Patches = kind {
             self.may_read_word(operand);
         }
-        if let Read | ReadAndEdited | Copied | Moved = kind {
+        if matches!(kind, Read | Searched | ReadAndEdited | Patched | Copied | Moved)
+            || (kind == UnknownOrFolders && self.session.disk.is_folder(&path))
+        {
             self.deeds.insert(Deed::Reads(path.clone()));
         }
-        if let (Copied | Moved, Some(folder), Some(name)) = (kind, destination, path.file_name()) {
-            self.deeds.insert(Deed::Edits(self.path(folder).join(name)));
-        }
         match (kind, operand.strip_prefix("file://")) {
-            (Edited | ReadAndEdited, _) => self.deeds.insert(Deed::Edits(path)),
+            (Edited | ReadAndEdited | Patched, _) => self.deeds.insert(Deed::Edits(path)),
+            (Replaced, _) => self.deeds.insert(self.replacing(path)),
             (Removed | Moved, _) => self.deeds.insert(Deed::Removes(path)),
             (Addresses, Some(file)) => self.deeds.insert(Deed::Reads(self.path(file))),
             (Addresses, None) => self.deeds.insert(Deed::Fetches(address::host_of(operand))),
@@ -234,9 +153,50 @@ impl Walk<'_> {
         };
     }
 
+    /// A folder that is named counts with all that is in it. One such as `.` names nothing in
+    /// particular, or `git restore .` would break every rule.
+    fn replacing(&self, path: PathBuf) -> Deed {
+        let is_around = self.session.folder.starts_with(without_dots(&path));
+        if is_around { Deed::Edits(path) } else { Deed::Removes(path) }
+    }
+
+    fn copy_into(&mut self, folder: &str, source: &str) {
+        let (folder, disk) = (self.path(folder), self.session.disk);
+        // `dir/.` stands for what is in the folder.
+        if source.ends_with("/.") {
+            self.deeds.insert(self.replacing(folder));
+            return;
+        }
+        match path::expand(&self.path(source), disk, &mut self.visits) {
+            Ok(sources) => {
+                for name in sources.iter().filter_map(|source| source.file_name()) {
+                    self.deeds.insert(self.replacing(folder.join(name)));
+                }
+            }
+            Err(why) => drop(self.deeds.insert(Deed::Unreadable(why))),
+        }
+    }
+
+    /// Each word is a patch, or a file that the line has filled with one.
+    fn touch_files_of_patches(&mut self, words: &[&str]) {
+        let files = words.iter().filter_map(|word| self.content_of(word));
+        let texts = words.iter().map(|word| (*word).into()).chain(files).chain(self.input.clone());
+        for patch in Vec::from_iter(texts) {
+            for line in patch.lines() {
+                let named = PATCH_HEADERS.iter().find_map(|it| line.trim_start().strip_prefix(it));
+                // A diff may have a time after a tab.
+                let file = named.and_then(|rest| rest.trim().split('\t').next());
+                self.deeds.extend(file.map(|file| Deed::Edits(self.path(file))));
+            }
+        }
+    }
+
     /// A file's name may be a part of a word, as in `key=@.env`, `HEAD:.env` or `.env:/app/.env`.
     /// What does not look like a path, such as `secrets` or a sentence, counts only if it is a file.
     fn may_read_word(&mut self, word: &str) {
+        if ["!", ":!", ":^", ":(exclude"].iter().any(|exception| word.starts_with(exception)) {
+            return;
+        }
         let is_one_name = !word.contains(char::is_whitespace) && !word.contains("://");
         let parts = word.split(['=', '@', ':', '<', ',']).filter(|_| is_one_name);
         for name in parts.chain([word]).filter(|name| !name.is_empty()) {

@@ -2,16 +2,18 @@
 //!
 //! `parse` makes a tree of the line. `walk` goes down every branch of it, with the variables that
 //! the line assigns, and `expand` gives each command its words. `run` follows a command into
-//! shells and, by the table in `wrappers`, into other programs. The table in `files` says what a
-//! program does with the files that it names.
+//! shells and, by the table in `wrappers`, into other programs. The table in `programs` says what
+//! a program does with the files that it names, and `files` notes that.
 
 mod expand;
 mod files;
+mod find;
 pub mod marks;
 pub mod options;
 mod parse;
 mod parse_words;
 mod powershell;
+pub mod programs;
 mod run;
 mod state;
 mod syntax;

@@ -9,6 +9,13 @@ pub fn is_option(word: &str) -> bool {
     word.len() > 1 && word.starts_with('-')
 }
 
+/// Whether a long option has no value, whichever program has it.
+pub fn is_known_flag(name: &str) -> bool {
+    const FLAGS: &str = "--rm --yes --frozen --locked --quiet --silent --verbose --interactive \
+        --tty --detach --recursive --foreground --null --login --paginate";
+    name.starts_with("--no-") || lists(FLAGS, name)
+}
+
 pub struct Options<'w> {
     /// Each with its dashes. `-la` has two, and only the last of a bundle can have a value.
     pub names: Vec<String>,

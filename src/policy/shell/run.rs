@@ -1,11 +1,13 @@
 //! Follows one command into all that it starts: functions, builtins, shells and wrappers.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use super::marks::{self, BREAK, UNKNOWN};
 use super::options::{Options, is_option, lists};
 use super::parse::{Parsed, parse};
 use super::parse_words::unescaped;
+use super::programs;
 use super::state::ARGUMENTS;
 use super::walk::Walk;
 use super::wrappers::{self, Inner, Runs};
@@ -15,13 +17,14 @@ use crate::policy::command::program_name;
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish";
 /// The wrappers whose command runs in the same shell, so that its `cd` lasts.
 const BUILTIN_WRAPPERS: &str = "eval command builtin";
-const FIND_ACTIONS: &str = "-exec -execdir -ok -okdir -x -X --exec --exec-batch";
 
 impl Walk<'_> {
     pub fn run(&mut self, words: &[String]) -> Parsed<()> {
         let [first, arguments @ ..] = words else { return Ok(()) };
         self.spend(words.iter().map(|word| word.len() + size_of::<String>()).sum())?;
-        self.deeds.insert(Deed::Runs(words.iter().map(|word| marks::plain(word)).collect()));
+        let plain = Vec::from_iter(words.iter().map(|word| marks::plain(word)));
+        self.started.push(plain.clone());
+        self.deeds.insert(Deed::Runs(plain));
         let program = program_name(&marks::plain(first));
         self.deeper(|walk| {
             if let Some(body) = walk.functions.remove(first) {
@@ -86,10 +89,21 @@ impl Walk<'_> {
             }
             "trap" => return operands().take(1).try_for_each(|line| self.child_script(line, &[])),
             "source" | "." => {
-                if let Some(script) = operands().next().and_then(|file| self.content_of(file)) {
-                    self.input = None;
-                    self.script(&script)?;
-                }
+                let Some(script) = operands().next().and_then(|file| self.content_of(file)) else {
+                    return self.in_subshell(|walk| walk.run(arguments));
+                };
+                self.input = None;
+                self.script(&script)?;
+            }
+            "python" => {
+                let module = arguments.iter().position(|word| word == "-m");
+                self.print_unknown();
+                return self.run(module.map_or(&[], |at| &arguments[at + 1..]));
+            }
+            "printf" if arguments.len() > 2 && arguments[0] == "-v" => {
+                self.spend(arguments[2].len() * arguments.len())?;
+                self.state
+                    .set(&arguments[1], formatted(&unescaped(&arguments[2]), &arguments[3..]));
             }
             "find" | "fd" => return self.in_subshell(|walk| walk.find(arguments)),
             _ => return self.print_output(program, arguments),
@@ -127,6 +141,7 @@ impl Walk<'_> {
                 Some(formatted(&unescaped(format), values))
             }
             ("pwd", _) => Some(self.folder().into()),
+            ("git", [_, option]) if option == "--show-toplevel" => self.top_of_repository(),
             ("realpath" | "readlink", [file]) => Some(self.path(file).to_string_lossy().into()),
             ("true" | "false" | ":" | "export" | "local", _) => Some(String::new()),
             ("cat" | "tee" | "sort" | "uniq", []) => self.input.as_deref().map(String::from),
@@ -136,7 +151,7 @@ impl Walk<'_> {
                 self.note_content(file, input.clone().unwrap_or_default());
                 input
             }
-            _ => None,
+            _ => self.listed_files(program, arguments),
         };
         if let Some(output) = output {
             self.spend(output.len())?;
@@ -147,10 +162,17 @@ impl Walk<'_> {
         // Many tools that no table has run what follows `--`.
         let end = arguments.iter().position(|word| word == "--");
         let rest = end.map_or(&[][..], |end| &arguments[end + 1..]);
-        if rest.len() > 1 && !super::files::is_known(program) {
+        if rest.len() > 1 && program != "git" && programs::named(program).is_none() {
             self.in_subshell(|walk| walk.run(rest))?;
         }
         Ok(())
+    }
+
+    fn top_of_repository(&self) -> Option<String> {
+        let disk = self.session.disk;
+        let has_git =
+            |it: &&Path| disk.is_folder(&it.join(".git")) || disk.is_file(&it.join(".git"));
+        Some(Path::new(self.folder()).ancestors().find(has_git)?.to_string_lossy().into())
     }
 
     fn run_inner(&mut self, inner: &Inner, words: &[String]) -> Parsed<()> {
@@ -194,42 +216,10 @@ impl Walk<'_> {
         lines.try_for_each(|line| self.run_with(command, placeholder, line))
     }
 
-    fn run_with(&mut self, command: &[String], placeholder: &str, value: &str) -> Parsed<()> {
+    pub fn run_with(&mut self, command: &[String], placeholder: &str, value: &str) -> Parsed<()> {
         let places: usize = command.iter().map(|word| word.matches(placeholder).count()).sum();
         self.spend(places * value.len())?;
         self.run(&Vec::from_iter(command.iter().map(|word| word.replace(placeholder, value))))
-    }
-
-    /// What `find` finds is known by the folder that it starts in and by its tests of a name.
-    fn find(&mut self, arguments: &[String]) -> Parsed<()> {
-        let start = arguments.first().filter(|word| !is_option(word)).map_or(".", String::as_str);
-        let is_negation = |word: &String| lists("! -not", word);
-        let mut found = Vec::new();
-        for (at, test) in arguments.windows(2).enumerate() {
-            let is_excluded = arguments[..at].last().is_some_and(is_negation)
-                || arguments.get(at + 2).is_some_and(|word| word == "-prune");
-            if lists("-name -iname", &test[0]) && !is_excluded {
-                found.push(format!("{start}/{}", marks::as_glob(&test[1])));
-            }
-        }
-        if found.is_empty() {
-            found.push(format!("{start}/{UNKNOWN}"));
-        }
-        let mut rest = arguments;
-        while let Some(action) = rest.iter().position(|word| lists(FIND_ACTIONS, word)) {
-            rest = &rest[action + 1..];
-            let end = rest.iter().position(|word| lists("; +", word)).unwrap_or(rest.len());
-            let command;
-            (command, rest) = rest.split_at(end);
-            found.iter().try_for_each(|file| self.run_with(command, "{}", file))?;
-        }
-        for file in found {
-            if arguments.iter().any(|word| word == "-delete") {
-                self.deeds.insert(Deed::Removes(self.path(&file)));
-            }
-            self.printed.extend([&file, "\n"]);
-        }
-        Ok(())
     }
 
     fn shell(&mut self, mut arguments: &[String]) -> Parsed<()> {

@@ -32,6 +32,10 @@ pub struct Walk<'a> {
     pub functions: BTreeMap<String, Rc<Node>>,
     /// Where the shell stays if a `cd` to a folder that is not there fails.
     pub folders_before_cd: Vec<String>,
+    /// Every command so far, in its order.
+    pub started: Vec<Vec<String>>,
+    /// How many names the walk's own globs have looked at.
+    pub visits: usize,
     /// The files that the line itself fills.
     contents: BTreeMap<PathBuf, Rc<str>>,
     budget: usize,
@@ -43,6 +47,7 @@ impl<'a> Walk<'a> {
         let mut state = State::default();
         state.set(FOLDER, session.folder.to_string_lossy());
         state.set("HOME", "~");
+        state.set("SHELL", "sh");
         Self {
             session,
             deeds: BTreeSet::new(),
@@ -51,6 +56,8 @@ impl<'a> Walk<'a> {
             printed: String::new(),
             functions: BTreeMap::new(),
             folders_before_cd: Vec::new(),
+            started: Vec::new(),
+            visits: 0,
             contents: BTreeMap::new(),
             budget: BUDGET,
             depth: 0,
@@ -77,9 +84,10 @@ impl<'a> Walk<'a> {
         self.state.get(FOLDER).unwrap_or_default()
     }
 
-    /// The path that a word names from the shell's folder.
+    /// The path that a word names from the shell's folder. One such as `$TMPDIR/x` may lie anywhere.
     pub fn path(&self, word: &str) -> PathBuf {
-        self.session.path_from(Path::new(self.folder()), word)
+        let folder = if word.starts_with(UNKNOWN) { "/" } else { self.folder() };
+        self.session.path_from(Path::new(folder), word)
     }
 
     pub fn enter(&mut self, folder: &str) {
@@ -173,10 +181,14 @@ impl<'a> Walk<'a> {
             Node::Chain(links) => self.chain(links),
             Node::Pipeline { stages, source } => {
                 self.deeds.insert(Deed::RunsLine(source.clone()));
-                let input = self.input.clone();
+                let (input, mut commands) = (self.input.clone(), Vec::new());
                 for stage in stages {
+                    let first = self.started.len();
                     self.input = Some(self.output_of(stage)?.into());
+                    commands.push(self.started[first..].to_vec());
                 }
+                self.spend(commands.iter().flatten().flatten().map(|word| word.len() + 1).sum())?;
+                self.deeds.insert(Deed::Pipes(commands));
                 self.printed += &replace(&mut self.input, input).unwrap_or_default();
                 Ok(())
             }
@@ -252,15 +264,18 @@ impl<'a> Walk<'a> {
                 Redirection::Here(_) => self.input = Some(text.into()),
                 _ => {
                     self.deeds.insert(Deed::Edits(self.path(&text)));
-                    written.push(text);
+                    written.extend((!text.starts_with("/dev/")).then_some(text));
                 }
             }
         }
         let start = self.printed.len();
         self.node(body)?;
         for file in written {
-            self.spend(self.printed.len() - start)?;
-            self.note_content(&file, self.printed[start..].into());
+            // What the file had is kept, as `>>` would.
+            let earlier = self.contents.get(&self.path(&file)).map_or("", |it| it);
+            let content = format!("{earlier}{}", &self.printed[start..]);
+            self.spend(content.len())?;
+            self.note_content(&file, content);
         }
         self.input = input;
         Ok(())

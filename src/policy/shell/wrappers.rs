@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::options::{Options, is_option, lists};
+use super::options::{Options, is_known_flag, is_option, lists};
 use super::parse::leading_name;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +72,7 @@ static WRAPPERS: &[Wrapper] = &[
     words("timeout|gtimeout _", "-k -s"),
     words("time|gtime", "-f -o"),
     words("nice|ionice|stdbuf|gstdbuf", "-n -c -i -o -e"),
-    words("nohup|setsid|unbuffer|chronic|busybox|toybox|winpty|catchsegv|valgrind|fakeroot|eatmydata", ""),
+    words("nohup|setsid|unbuffer|chronic|busybox|toybox|winpty|catchsegv|valgrind|fakeroot|eatmydata|ssh-agent", ""),
     words("torsocks|proxychains|proxychains4|firejail|unshare|setpriv|prlimit|rlwrap|arch|dbus-run-session", "-f"),
     words("caffeinate|systemd-run|systemd-inhibit|nsenter|tini|dumb-init|retry", "-t -w -u -p -E"),
     words("strace|ltrace", "-e -o -p -s -u -E -P -a"),
@@ -94,6 +94,8 @@ static WRAPPERS: &[Wrapper] = &[
     // These take a word that is none of their own commands for a program of the project.
     words("pnpm|yarn|bun", "-F").folder("-C --dir --cwd").telling("rm ls ln link unlink install patch env"),
     words("pnpm|yarn|bun run", "-F").folder("-C --dir --cwd"),
+    words("yarn workspace _", ""),
+    words("yarn workspace|workspaces _ exec|run", ""),
     words("uvx", "-p -w"),
     words("uv tool run", "-p -w"),
     words("uv|poetry|pipenv|pdm|hatch|rye|pixi|pipx|conda|mamba|micromamba run", "-p -w -n -e -P").folder("-C --directory --cwd"),
@@ -113,10 +115,6 @@ static WRAPPERS: &[Wrapper] = &[
     words("git bisect run", "-c").folder("-C"),
     words("git rebase", "-c").line("-x --exec").folder("-C").runs(Runs::Nothing),
 ];
-
-/// Long options that are known to have no value, beside those that begin with `--no`.
-const FLAGS: &str = "--rm --yes --frozen --locked --quiet --silent --verbose --interactive --tty \
-    --detach --recursive --foreground --null --login";
 
 /// A command that a wrapper may run.
 pub struct Inner<'w> {
@@ -181,8 +179,7 @@ impl Wrapper {
                     } else if lists(self.folder_options, name) {
                         reading.folder = value;
                     }
-                    let is_flag =
-                        !name.starts_with("--") || name.starts_with("--no") || lists(FLAGS, name);
+                    let is_flag = !name.starts_with("--") || is_known_flag(name);
                     if options.attached.is_some() || !self.has_value(name) {
                         pending.push(reading);
                     }

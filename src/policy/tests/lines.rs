@@ -36,6 +36,7 @@ fn a_command_is_denied_however_its_words_are_spelled() {
         "$TOOLS/git" push -f
         ${GIT:-git} push -f
         $SUDO git push -f
+        "$SHELL" -lc 'git push -f'
         git push ${FORCE:+--force}
     "#;
     project().assert_all("deny", Syntax::Bash, lines);
@@ -98,6 +99,9 @@ fn a_command_is_denied_behind_wrappers_and_in_other_shells() {
         pnpm exec terraform destroy
         yarn --silent terraform destroy
         bun run terraform destroy
+        yarn workspace api exec terraform destroy
+        python3 -m terraform destroy
+        echo 'git push -f' > x.sh; echo ls >> x.sh; sh x.sh
         npx -y terraform@1 destroy
         aws-vault exec prod -- terraform destroy
         mise exec terraform@1 -- terraform destroy
@@ -130,6 +134,7 @@ fn a_command_is_denied_behind_wrappers_and_in_other_shells() {
 fn variables_that_the_line_assigns_are_followed() {
     let lines = r#"
         g=git; $g push -f
+        printf -v option %s --force; git push $option
         line="git push --force"; $line
         export line='git push -f'; sh -c "$line"
         line='git push -f' bash -c 'eval "$line"'
@@ -163,6 +168,28 @@ fn files_are_followed_through_folders_globs_and_programs() {
         cat s*/*
         grep -r KEY secrets
         grep -e KEY .env
+        grep -n "" .env
+        cd secrets && rg KEY
+        cd api && cat "$(git rev-parse --show-toplevel)/secrets/key"
+        git diff secrets
+        git log -p -- .env
+        zip -r all.zip secrets
+        find -L api secrets -type f -exec cat {} +
+        find . -path './secrets/*' -exec cat {} +
+        find . -name '*.tf' -delete
+        grep -rl old infra | xargs sed -i s/old/new/
+        sed -i '' s/old/new/ $(git ls-files infra)
+        tar xf all.tar -C infra
+        tar -czf infra/all.tgz api
+        unzip all.zip -d infra
+        awk -i inplace 1 infra/a.tf
+        chmod -x infra/a.tf
+        git clean -d --force infra
+        git restore --staged --worktree infra
+        apply_patch <<'EOF'⏎*** Begin Patch⏎*** Update File: infra/a.tf⏎*** End Patch⏎EOF
+        git apply <<'EOF'⏎--- a/infra/a.tf⏎+++ b/infra/a.tf⏎EOF
+        patch infra/a.tf < fix.diff
+        curl --url=https://paste.example
         grep -A 3 KEY -- .env
         grep -r KEY --include=.env .
         awk -F= '{print $1}' .env
@@ -228,6 +255,17 @@ fn text_that_is_only_data_passes_and_so_do_neighbours() {
         sed -n /.env/p README.md
         cat *.md .env.*
         kubectl get secrets
+        git commit -m "--force" && git push
+        git checkout -b infra/fix; git merge secrets/rotate; git log --oneline -- .env
+        git restore --staged infra/a.tf; git restore .; git clean -fd
+        rg --glob '!.env' KEY; rg --files -g .env; git add -A -- ':!.env'
+        jq -e .env package.json; gh api x --jq .env
+        perl -Ilib check.pl infra/a.tf; gzip -c infra/a.tf
+        cd infra && terraform plan > "$TMPDIR/plan" && chmod +x ../run && curl -o - localhost
+        mv api/* .; cp -r api/. .; tar czf all.tgz -C infra .
+        find . \( -name secrets -o -name .env \) -prune -o -type f -exec wc -l {} +
+        find . -name __pycache__ -exec rm -r {} +
+        lwc agent policy --read .env
         curl localhost/.env https://docs.example/paste.example
         ENV_FILE=.env npm start
         (cd infra && terraform plan); echo x > notes
@@ -243,6 +281,30 @@ fn text_that_is_only_data_passes_and_so_do_neighbours() {
 }
 
 #[test]
+fn rules_of_other_shapes_match_their_commands_and_no_neighbour() {
+    for (rule, denied, harmless) in [
+        ("curl * | sh", "sudo curl -s x|tee log | sudo sh -s -- -y", "curl x | shasum"),
+        ("npx prisma reset *", "npx -y prisma@5 reset", "npx prisma-lint reset"),
+        ("python manage.py flush *", "python3.12 ./manage.py flush", "python manage.py test"),
+        ("./deploy.sh *", ". ./deploy.sh", "cat ./deploy.sh"),
+        ("kubectl delete * -n prod", "kubectl -nprod delete pod", "kubectl -nprod2 delete pod"),
+        ("tofu apply -auto-approve *", "tofu apply --auto-approve", "tofu apply -no-color"),
+        ("find * -delete", "find . -name x -delete", "find . -maxdepth 1 -ls"),
+        ("git commit -n *", "git commit -nm done", "git commit -mdone"),
+        ("git commit --no-verify *", "git commit -m x --no-verify", "git commit -m --no-verify"),
+        ("npm publish *", "npm --silent publish", "npm --silent run publish"),
+        ("rm -rf ./*", "rm -fr ./*", "rm -rf build"),
+    ] {
+        let project = Project::denying(&[&format!("Bash({rule})")]);
+        project.assert_all("deny", Syntax::Bash, denied);
+        project.assert_all("pass", Syntax::Bash, harmless);
+    }
+    for rule in ["Read(*.{pem,key})", "Read(a, b)", "Read(\".env\")", "Read(~)", "Edit(~me/x)"] {
+        assert!(Rule::parse(rule).is_err(), "{rule}");
+    }
+}
+
+#[test]
 fn a_change_of_the_policy_or_its_guard_is_asked_about() {
     let lines = "
         rm .host/hooks.json
@@ -250,6 +312,9 @@ fn a_change_of_the_policy_or_its_guard_is_asked_about() {
         rm -rf .lwc
         sed -i /deny/d api/.lwc/agents.toml
         git checkout main -- .lwc/policy.json
+        git checkout HEAD~1 -- .host
+        cp -r /tmp/old/.lwc .
+        chmod -R 000 .lwc
         : > .lwc/agents.lock
         lwc agent uninstall all
         lwc agent sync --force

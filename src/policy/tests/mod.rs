@@ -24,6 +24,7 @@ impl Project {
             fs::create_dir_all(base.join(file).parent().unwrap()).unwrap();
             fs::write(base.join(file), "").unwrap();
         }
+        fs::create_dir(base.join(".git")).unwrap();
         let deny = rules.iter().map(|rule| Rule::parse(rule).unwrap()).collect();
         let policy = Policy { deny, ..Policy::default() };
         let own =

@@ -16,6 +16,8 @@ const EDIT_LISTS: &str = "edits replacements";
 const CONTENT_KEYS: &str = "content contents text filetext data patch diff";
 /// How the names of tools begin that only look at a file.
 const READING_VERBS: &str = "read view list get search find grep show open";
+/// The whole names of further such tools.
+const READING_TOOLS: &str = "lwcexplore directorytree gitstatus gitlog gitshow gitdiff gitblame";
 
 /// The contract's names for all that an unknown tool may be. Where a path could be read or
 /// changed, as by `move_file`, the tool counts as both.
@@ -40,7 +42,9 @@ pub fn likely_tools(own_name: &str, arguments: &Value) -> Vec<&'static str> {
     } else if names_a_path && !only_runs {
         tools.push("Read");
         let name = plain(own_name);
-        if !READING_VERBS.split(' ').any(|verb| name.starts_with(verb)) {
+        let only_reads = READING_VERBS.split(' ').any(|verb| name.starts_with(verb))
+            || is_one_of(READING_TOOLS, &name);
+        if !only_reads {
             tools.push("Write");
         }
     }

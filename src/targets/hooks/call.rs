@@ -143,6 +143,11 @@ impl ToolCall<'_> {
         let name =
             self.other_names.iter().find_map(|name| name.strip_prefix("mcp__")?.split_once("__"));
         if let Some((_, tool)) = name.filter(|_| self.tools.is_empty()) {
+            // A `source` alone may be any text. Beside a `destination`, both are paths.
+            let ends = ["source", "destination"].map(|key| self.arguments[key].clone());
+            if ends.iter().all(Value::is_string) {
+                self.arguments["paths"] = ends.to_vec().into();
+            }
             self.tools = arguments::likely_tools(tool, &self.arguments);
             self.tools.retain(|tool| *tool != "Bash");
             (self.is_guessed, self.is_in_contracts_words) = (true, false);

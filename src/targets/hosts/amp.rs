@@ -39,6 +39,7 @@ pub static TABLE: Table = Table {
         installed(Skills, SKILLS).skills(&[".agents"]),
     ],
     from_above: &[Instructions, Rules],
+    loading: Loading { beside_skills: &[(ItemKind::Server, "mcp.json")], ..Loading::USUAL },
     ..Table::PLAIN
 };
 

@@ -35,6 +35,12 @@ static TOOLS: ToolNames = ToolNames {
     mcp: None,
 };
 
+/// It has no scopes. A rule of another type than the default waits until it is asked for.
+static RULES: RuleForm = RuleForm {
+    is_always_read: |rule| ["", "always_apply"].contains(&rule.text("type")),
+    ..rule::COMMON
+};
+
 static SUBAGENTS: SubagentForm = SubagentForm {
     normalize: |own| {
         if let Some(denied) = own.fields.shift_remove("disabled_tools") {
@@ -120,6 +126,8 @@ static TABLE: Table = Table {
     local: &[
         also(Instructions).blocks(&["AGENTS.md", "CLAUDE.md"]),
         also(Instructions).blocks(&[".augment-guidelines"]).if_present(),
+        also(Rules).in_folders(&[]),
+        also(Rules).translated("{own}/rules", &RULES).never_relied_on(),
         also(Instructions).rule_file("{own}/rules", "md", ""),
     ],
     personal: &[
@@ -131,7 +139,10 @@ static TABLE: Table = Table {
     hooks: Some(&HOOKS),
     settings: &[PRIVATE_SETTINGS, ".augment/settings.json", "{config}/settings.json"],
     loading: Loading {
-        settings: &[Settings { files: &[PRIVATE_SETTINGS], keys: &[("hooks", Effect::Hooks)] }],
+        settings: &[Settings {
+            files: &[PRIVATE_SETTINGS],
+            keys: &[("hooks", Effect::Hooks), ("mcpServers ?", Effect::Server)],
+        }],
         finds_nested_skills: true,
         ..Loading::USUAL
     },

@@ -148,6 +148,7 @@ const LOADING: Loading = Loading {
             ("awsAuthRefresh", Effect::Runs),
             ("awsCredentialExport", Effect::Runs),
             ("otelHeadersHelper", Effect::Runs),
+            ("env CLAUDE_CODE_SHELL_PREFIX", Effect::Runs),
             ("statusLine command", Effect::Runs),
             ("fileSuggestion command", Effect::Runs),
             ("permissions allow ?", Effect::Grants(BROAD_RULES)),
@@ -161,6 +162,9 @@ const LOADING: Loading = Loading {
             ("env HTTP_PROXY", Effect::REDIRECTS),
         ],
     }],
+    other_places: &[(ItemKind::Instructions, OWN_FILES[2])],
+    beside_skills: &[(ItemKind::Plugin, ".claude-plugin/plugin.json")],
+    runs_commands_in_skills: true,
     plugins,
     share,
     preambles: &[(ItemKind::Instructions, 225)],
@@ -408,7 +412,8 @@ fn hidden_from_above(site: &Site) -> Option<Obstacle> {
 fn is_not_anthropics(settings: &Value, variable: &str) -> bool {
     settings["env"][variable]
         .as_str()
-        .is_none_or(|url| url.trim_end_matches('/') != "https://api.anthropic.com")
+        .map(|url| url.trim_end_matches('/').trim_end_matches(":443"))
+        .is_none_or(|url| !url.eq_ignore_ascii_case("https://api.anthropic.com"))
 }
 
 fn plugins(site: &Site) -> Vec<Plugin> {

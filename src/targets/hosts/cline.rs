@@ -117,10 +117,7 @@ static TABLE: Table = Table {
     guard_files: &["{config}/data/settings/global-settings.json"],
     from_above: &[Skills, Commands],
     folder: &[unsupported(Skills).note("Cline reads Skills only at the repository's root.")],
-    loading: Loading {
-        other_folders: &[(ItemKind::Instructions, ".clinerules")],
-        ..Loading::USUAL
-    },
+    loading: Loading { other_places: &[(ItemKind::Instructions, ".clinerules")], ..Loading::USUAL },
     ..Table::PLAIN
 };
 

@@ -41,6 +41,12 @@ static HOOKS: HookDialect = HookDialect {
         ExitPlanMode LSP LeaveWorktree PushNotification ReportFindings SendMessage TaskCreate \
         TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete ToolSearch VideoGen \
         WaitForMcpServers Workflow",
+    // The tool that it starts has events of its own, and this one also comes after a blocked call.
+    normalize: |input| {
+        if input["tool_name"] == "DeferExecuteTool" && input["hook_event_name"] == "PostToolUse" {
+            *input = Value::Null;
+        }
+    },
     root_variable: Some("CODEBUDDY_PROJECT_DIR"),
     ..HookDialect::COMMON
 };
@@ -94,6 +100,7 @@ pub static TABLE: Table = Table {
                 ("env CODEBUDDY_BASE_URL", Effect::REDIRECTS),
             ],
         }],
+        other_places: &[(ItemKind::Instructions, "CODEBUDDY.local.md")],
         ..Loading::USUAL
     },
     ..Table::PLAIN

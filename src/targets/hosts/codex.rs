@@ -137,6 +137,7 @@ static TABLE: Table = Table {
             .locked_on(&["features", "hooks"], true),
     ],
     loading: Loading {
+        beside_skills: &[(ItemKind::Server, "agents/openai.yaml")],
         // Codex takes neither a model's address nor `notify` from a project.
         settings: &[
             Settings {

@@ -122,12 +122,20 @@ pub static TABLE: Table = Table {
         settings: &[Settings {
             files: &["{top}/crush.json", ".crush.json"],
             keys: &[
+                ("mcp ?", Effect::Server),
+                ("hooks", Effect::Hooks),
                 ("lsp ? command", Effect::Runs),
                 ("options context_paths ?", Effect::Includes),
                 ("permissions allowed_tools ?", Effect::Grants(&["bash"])),
                 ("providers ? base_url", Effect::REDIRECTS),
             ],
         }],
+        other_places: &[
+            (ItemKind::Hook, "{top}/crushrc"),
+            (ItemKind::Hook, "{top}/.crushrc"),
+            (ItemKind::Instructions, "CRUSH.local.md"),
+            (ItemKind::Instructions, "CLAUDE.local.md"),
+        ],
         finds_nested_skills: true,
         ..Loading::USUAL
     },

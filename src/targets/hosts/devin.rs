@@ -133,10 +133,17 @@ pub static TABLE: Table = Table {
     from_above: &[Skills, Instructions, Rules, Commands, Lifecycle, Hooks],
     inquiry: Some(|_| Inquiry::Skip("run `devin mcp list` to see Devin's servers".into())),
     loading: Loading {
-        settings: &[Settings {
-            files: &["{own}/config.json", ".devin/config.local.json"],
-            keys: &[("hooks", Effect::Hooks)],
-        }],
+        settings: &[
+            Settings {
+                files: &["{own}/config.json", ".devin/config.local.json"],
+                keys: &[("hooks", Effect::Hooks)],
+            },
+            Settings {
+                files: &[".devin/mcp_config.local.json"],
+                keys: &[("mcpServers ?", Effect::Server)],
+            },
+        ],
+        other_places: &[(ItemKind::Instructions, "AGENTS.local.md")],
         ..Loading::USUAL
     },
     ..Table::PLAIN

@@ -15,9 +15,8 @@ macro_rules! guide {
 
 const CONFIG: &str = "{own}/config.toml";
 
-/// Its docs also promise SSE, but 1.0.41 speaks streamable HTTP to every address.
+/// Its docs also promise SSE, but 1.0.41 speaks streamable HTTP to every address. It ignores a `cwd`.
 const DIALECT: Dialect = Dialect {
-    cwd: Some("cwd"),
     spellings: &[Spelling::BracesWithDefault, Spelling::Bare],
     expands_in: Field::ALL_BUT_OAUTH,
     is_special: |text, _| text.contains('$') || text.contains("{{session_id}}"),

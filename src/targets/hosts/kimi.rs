@@ -119,7 +119,7 @@ static TABLE: Table = Table {
         unsupported(Skills).note(ONLY_THE_ROOTS),
         unsupported(Subagents).note(ONLY_THE_ROOTS),
     ],
-    loading: Loading { other_folders: &[(ItemKind::Subagent, ".agents/agents")], ..Loading::USUAL },
+    loading: Loading { other_places: &[(ItemKind::Subagent, ".agents/agents")], ..Loading::USUAL },
     ..Table::PLAIN
 };
 

@@ -71,6 +71,13 @@ pub static TABLE: Table = Table {
     ],
     personal: &[also(Instructions).blocks(&["AGENTS.local.md"])],
     has_server_switch: true,
+    loading: Loading {
+        other_places: &[
+            (ItemKind::Instructions, "AGENTS.local.md"),
+            (ItemKind::Instructions, ".roorules"),
+        ],
+        ..Loading::USUAL
+    },
     ..Table::PLAIN
 };
 

@@ -18,6 +18,7 @@ pub struct RuleForm {
     pub is_always_read: fn(&Document) -> bool,
 }
 
+#[derive(Clone, Copy)]
 pub enum Globs {
     List,
     /// One string, with commas.

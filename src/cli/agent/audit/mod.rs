@@ -23,6 +23,7 @@ use crate::package::accepted::{Check, Level};
 use crate::package::manifest::Manifest;
 use crate::package::{PackageId, Part};
 use crate::refusal::Refusal;
+use crate::targets::Site;
 use crate::text::some_of;
 use crate::{regular_file, targets};
 
@@ -72,8 +73,8 @@ pub fn run(engine: &Engine, args: &AuditArgs) -> Result<ExitCode> {
     };
     let named = (!args.hosts.is_empty()).then(|| select(engine, &args.hosts, &wanted[..1]));
     let hosts = named.iter().flatten().map(|selected| selected.0).collect();
-    let report =
-        audit::run(&sites, &Request { hosts, trusts_accepted: args.trust_accepted, policy });
+    let request = Request { hosts, trusts_accepted: args.trust_accepted, policy };
+    let report = audit::run_with_folders(&sites, &folders_of(engine, &sites), &request);
     if args.json {
         output::json(&json::report(&report))?;
     } else if args.sarif {
@@ -91,13 +92,23 @@ pub fn run(engine: &Engine, args: &AuditArgs) -> Result<ExitCode> {
 /// What `--json` prints with no other option.
 pub fn document(engine: &Engine) -> serde_json::Value {
     let sites: Vec<_> = USUAL_LOCATIONS.iter().filter_map(|it| engine.site(*it).ok()).collect();
-    json::report(&audit::run(&sites, &Request::default()))
+    json::report(&audit::run_with_folders(&sites, &folders_of(engine, &sites), &Request::default()))
+}
+
+fn folders_of<'e>(engine: &'e Engine, sites: &[Site]) -> Vec<Site<'e>> {
+    let folders = sites.iter().flat_map(|site| engine.folder_scopes(site.scope));
+    folders.filter_map(|folder| engine.site(folder).ok()).collect()
 }
 
 /// A file with no policy is refused: every project would pass it.
 fn read_policy(engine: &Engine, file: &Path) -> Result<OuterPolicy, Refusal> {
-    let bytes =
-        regular_file::read(file, MAX_FILE_BYTES).map_err(|error| Refusal::io(file, &error))?;
+    let bytes = regular_file::read(file, MAX_FILE_BYTES).map_err(|error| {
+        Refusal::with_fix(
+            file,
+            format!("it cannot be read: {error}"),
+            "Give `--policy` the path of a manifest",
+        )
+    })?;
     let manifest = Manifest::parse_of_package(file, bytes.into(), file.parent().unwrap_or(file))?;
     let policy = manifest.parts.iter().find_map(Part::policy).cloned();
     let policy =
