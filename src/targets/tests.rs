@@ -136,13 +136,15 @@ fn hook_commands_hold_nothing_that_any_shell_would_read_as_more_than_words() {
     }
 }
 
-fn cell(target: &dyn AgentTarget, location: Location, index: usize) -> String {
-    let on = |os| surfaces(target, os, location).swap_remove(index).1;
-    let linux = on(Os::Linux);
-    let mut cell =
-        format!("{} {}", linux.surface.mode.name(), paths(&linux)).trim_end().to_string();
-    for (os, name) in SYSTEMS.into_iter().filter(|(os, _)| paths(&on(*os)) != paths(&linux)) {
-        write!(cell, "<br>{name}: {}", paths(&on(os))).unwrap();
+/// `on_systems` has a location's surfaces for each of `SYSTEMS`.
+fn cell(on_systems: &[Vec<(&str, Declared)>; 3], index: usize) -> String {
+    let linux = &on_systems[0][index].1;
+    let mut cell = format!("{} {}", linux.surface.mode.name(), paths(linux)).trim_end().to_string();
+    for ((_, name), surfaces) in SYSTEMS.iter().zip(on_systems) {
+        let here = paths(&surfaces[index].1);
+        if here != paths(linux) {
+            write!(cell, "<br>{name}: {here}").unwrap();
+        }
     }
     cell
 }
@@ -151,16 +153,17 @@ fn section(target: &dyn AgentTarget) -> String {
     let mut text =
         format!("\n## {} (`{}`)\n\nChecked: {}.\n\n", target.name(), target.id(), target.checked());
     text += "| surface | global | local | source |\n|---|---|---|---|\n";
-    let [global, local] = Location::BOTH.map(|location| surfaces(target, Os::Linux, location));
+    let all = Location::BOTH.map(|location| SYSTEMS.map(|(os, _)| surfaces(target, os, location)));
+    let [global, local] = all.each_ref().map(|on_systems| &on_systems[0]);
     let mut notes = String::new();
-    for (index, ((name, global), (_, local))) in global.iter().zip(&local).enumerate() {
+    for (index, ((name, global), (_, local))) in global.iter().zip(local).enumerate() {
         let mut sources: Vec<_> = [global, local]
             .iter()
             .filter_map(|declared| declared.surface.source)
             .map(|url| format!("[docs]({url})"))
             .collect();
         sources.dedup();
-        let [at_global, at_local] = Location::BOTH.map(|location| cell(target, location, index));
+        let [at_global, at_local] = all.each_ref().map(|on_systems| cell(on_systems, index));
         writeln!(text, "| {name} | {at_global} | {at_local} | {} |", sources.join(", ")).unwrap();
         let labelled = match global.surface.note == local.surface.note {
             true => vec![("", &global.surface.note)],

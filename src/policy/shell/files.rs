@@ -48,9 +48,21 @@ impl Walk<'_> {
         let (own, command) = programs::split_git(arguments);
         own.windows(2).filter(|pair| pair[0] == "-C").for_each(|pair| self.enter(&pair[1]));
         if let [subcommand, rest @ ..] = command {
-            self.touch_as(&format!("git:{subcommand}"), rest);
+            let mut rest = rest.to_vec();
+            // Without `--`, a word that names no file is a branch.
+            if subcommand == "checkout" && !rest.iter().any(|word| word == "--") {
+                rest.retain(|word| {
+                    is_option(word) || word.contains(marks::GLOB) || self.exists(word)
+                });
+            }
+            self.touch_as(&format!("git:{subcommand}"), &rest);
         }
         self.enter(&outer);
+    }
+
+    fn exists(&self, word: &str) -> bool {
+        let (disk, path) = (self.session.disk, self.path(word));
+        disk.is_file(&path) || disk.is_folder(&path)
     }
 
     /// Its first word is a bundle of options, with or without a dash, and says what it does.
@@ -90,6 +102,11 @@ impl Walk<'_> {
                     options.attached.or_else(|| program.has_value(name).then(|| words.next())?);
                 match value {
                     Some(file) if lists(program.write_options, name) => destination = Some(file),
+                    Some(folder)
+                        if name == "-C" && program.has_value(name) && !program.is_text(name) =>
+                    {
+                        operands.push(folder)
+                    }
                     Some(address) if name == "--url" => operands.push(address),
                     Some(value) if !program.is_text(name) => values.push(value),
                     _ => {}

@@ -108,7 +108,7 @@ static PROGRAMS: &[Program] = {
         row(Unknown, "git:commit git:tag git:stash git:notes").text("-m").reads("-F"),
         row(Untouched, "git:merge").text("-m").reads("-F"),
         row(Untouched, "git:log git:rev-list").text("-S -G").reads("-L").with(&[("-p -u --patch", UnknownOrFolders)]),
-        row(UnknownOrFolders, "git:diff git:show git:archive"),
+        row(UnknownOrFolders, "git:diff git:show git:archive").writes("--output"),
         row(Replaced, "git:checkout").with(&[("-b -B --orphan --track", Untouched)]),
         row(Replaced, "git:restore").text("-s --source").with(&[("-S --staged", Untouched), ("-W --worktree", Replaced)]),
         row(Untouched, "git:clean").text("-e").with(&[("-f --force", Replaced), ("-n --dry-run", Untouched)]),
@@ -116,7 +116,7 @@ static PROGRAMS: &[Program] = {
         row(Patches, "apply_patch applypatch git:apply git:am").with(&[("--check --stat", Read)]),
         row(Patched, "patch").text("-p").reads("-i --input"),
         row(Unknown, "gh glab").text("-t -b -d -m -n -q -S"),
-        row(Unknown, "lwc").text("--shell --read --edit"),
+        row(Untouched, "lwc").reads("--file"),
         row(UnknownOrFolders, "zip").text("-x"),
         row(Unknown, "unzip").writes("-d"),
         row(Read, "tar:c").writes("-f --file").reads("-C --directory -T"),
@@ -130,7 +130,7 @@ static PROGRAMS: &[Program] = {
             .reads("-f --file --include -path").with(&[("-r -R --recursive", Searched)]),
         row(Searched, "git:grep").script(GREP_SCRIPT).text(GREP_TEXT).reads("-f"),
         row(Searched, "rg ag ack").script(GREP_SCRIPT).reads("-f --file -g --glob --iglob").with(&[("--files", Untouched)])
-            .text("-e --regexp -A -B -C -m -t -T -r -j -M --type --replace --max-count --max-depth --context"),
+            .text("-e --regexp -A -B -C -m -t -T -r -j -M --type --type-not --replace --max-count --max-depth --context"),
         row(Read, "sed gsed").script("-e -f --expression --file").text("-e --expression").reads("-f --file")
             .with(&[("-i --in-place", ReadAndEdited)]),
         row(Read, "awk gawk mawk").script("-e -f --file").text("-F -v -e -i").reads("-f --file").with(&[("-i", ReadAndEdited)]),
@@ -143,9 +143,11 @@ static PROGRAMS: &[Program] = {
         row(ReadAndEdited, "gzip gunzip").with(&[("-c --stdout -l -t", Read)]),
         row(Removed, "rm rmdir unlink shred trash rimraf remove-item del erase rd ri"),
         row(Copied, "cp ln scp rsync copy-item copy").writes("--target-directory -destination"),
-        row(Copied, "install").text("-m -o -g"),
+        row(Copied, "install").text("-m -o -g").with(&[("-d", Edited)]),
+        row(Copied, "uniq").text("-f -s -w"),
+        row(ReadAndEdited, "sd").script(""),
         row(Moved, "mv git:mv move-item move rename-item ren").writes("--target-directory -destination"),
-        row(Addresses, "curl").text("-X -A -e -u -w -m -x").writes("-o --output --output-dir -D -c")
+        row(Addresses, "curl").text("-X -A -e -u -w -m -x --referer --user-agent").writes("-o --output --output-dir -D -c")
             .reads("-T --upload-file -K --config -d --data --data-binary --data-urlencode --json -F --form -H --header -b"),
         row(Addresses, "wget http https xh invoke-webrequest invoke-restmethod iwr irm")
             .reads("-i --input-file --post-file --body-file -infile").writes("-O -o -P --output-document --directory-prefix -outfile"),

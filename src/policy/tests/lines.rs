@@ -180,6 +180,9 @@ fn files_are_followed_through_folders_globs_and_programs() {
         grep -rl old infra | xargs sed -i s/old/new/
         sed -i '' s/old/new/ $(git ls-files infra)
         tar xf all.tar -C infra
+        tar czf all.tgz -C secrets .
+        uniq README.md infra/a.tf
+        git checkout main infra
         tar -czf infra/all.tgz api
         unzip all.zip -d infra
         awk -i inplace 1 infra/a.tf
@@ -266,6 +269,7 @@ fn text_that_is_only_data_passes_and_so_do_neighbours() {
         find . \( -name secrets -o -name .env \) -prune -o -type f -exec wc -l {} +
         find . -name __pycache__ -exec rm -r {} +
         lwc agent policy --read .env
+        cd infra && git checkout main
         curl localhost/.env https://docs.example/paste.example
         ENV_FILE=.env npm start
         (cd infra && terraform plan); echo x > notes
