@@ -29,7 +29,7 @@ fn a_new_file_among_those_named_hides_nothing() {
     sandbox.write("project/GEMINI.md", "Rules\n");
     sandbox.run(INSTALL).ok();
     let notes = sandbox.host_report("install", "codex", "local")["notes"].to_string();
-    assert!(notes.contains("hides GEMINI.md from Zed:"), "{notes}");
+    assert!(notes.contains("hides GEMINI.md from Zed,"), "{notes}");
     sandbox.run("agent uninstall codex --location local").ok();
     sandbox.write("project/RULES.md", "More\n");
     sandbox.run("agent status gemini --location local --check").ok();

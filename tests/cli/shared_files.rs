@@ -18,7 +18,9 @@ impl Dice {
 #[test]
 fn any_sequence_of_commands_and_edits_leaves_the_rest_working_and_ends_with_the_users_bytes() {
     let ids = Sandbox::new().ids();
-    for seed in 0..24 {
+    // CI tests the release build, which is quick enough for more seeds.
+    let seeds = if std::env::var_os("LWC_UNDER_TEST").is_some() { 24 } else { 4 };
+    for seed in 0..seeds {
         let (mut dice, sandbox, twin) = (Dice(seed), Sandbox::new(), Sandbox::new());
         for machine in [&sandbox, &twin] {
             match seed % 4 {

@@ -257,16 +257,14 @@ impl Walk {
         self.drop_personal_parts();
         let fresh = self.untouched();
         self.connect(&fresh);
-        // With no host, a sync has no cause to write the lock anew, not even to record a yes.
-        let has_no_host = fresh.read(MANIFEST).contains("hosts = []");
         if self.at_work.has(LOCK) {
             let lock = self.at_work.read(LOCK);
             let is_kept =
                 |line: &&str| line.starts_with("version ") || line.starts_with("package ");
             let pins = Vec::from_iter(lock.lines().filter(is_kept)).join("\n");
-            fresh.write(LOCK, if has_no_host { &lock } else { &pins });
+            fresh.write(LOCK, pins);
         }
-        fresh.local(if has_no_host { "sync --yes" } else { "sync" });
+        fresh.local("sync");
         self.at_work.local("sync --check");
         assert_eq!(in_any_order(&self.at_work), in_any_order(&fresh));
         assert_eq!(

@@ -62,9 +62,11 @@ pub fn carry_out<'a>(
         selected = if has_only_personal { Vec::new() } else { hosts_to_sync(&survey, selected)? };
     }
     // With no host there is nothing to sync, and only the manifest and its pins change.
-    if let Some(change) = request.manifest.as_ref().filter(|_| selected.is_empty()) {
+    let lists_no_host = request.action == Action::Sync
+        && survey.setup().is_some_and(|setup| setup.manifest.hosts.is_empty());
+    if selected.is_empty() && (lists_no_host || request.manifest.is_some()) {
         let mut editor = Editor { plan, store, effect: &mut Effect::default() };
-        editor.carry_over(change)?;
+        request.manifest.iter().try_for_each(|change| editor.carry_over(change))?;
         to_lock::write(&mut editor, &survey, request)?;
     }
     let willing: Vec<_> = selected.iter().copied().filter(|id| !refused.contains_key(id)).collect();

@@ -45,7 +45,10 @@ fn a_path_rule_starts_where_its_first_characters_say() {
         ("/a/*.tf", "a/b.tf", "x/a/b.tf a/b/c.tf /a/b.tf"),
         ("**/cert/**", "cert/a x/cert/y/a", "cert.md"),
         ("~/.ssh/**", "~/.ssh/id ../.ssh/id", ".ssh/id"),
+        #[cfg(unix)]
         ("//etc/shadow", "/etc/shadow", "etc/shadow"),
+        #[cfg(windows)]
+        ("//c/keys", "c:/keys", "keys"),
     ];
     for (pattern, denied, harmless) in cases {
         let project = Project::denying(&[&format!("Read({pattern})")]);
