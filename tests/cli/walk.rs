@@ -259,8 +259,9 @@ impl Walk {
         self.connect(&fresh);
         if self.at_work.has(LOCK) {
             let lock = self.at_work.read(LOCK);
-            let is_kept =
-                |line: &&str| line.starts_with("version ") || line.starts_with("package ");
+            let is_kept = |line: &&str| {
+                ["version ", "revision ", "package "].iter().any(|it| line.starts_with(it))
+            };
             let pins = Vec::from_iter(lock.lines().filter(is_kept)).join("\n");
             fresh.write(LOCK, pins);
         }
