@@ -320,5 +320,8 @@ fn a_workflow_reaches_the_host_that_has_them_under_the_name_in_its_script() {
     assert_eq!(team.read("project/.claude/workflows/sweep.js"), renamed);
     assert_eq!(team.read("project/.claude/commands/go.md"), "Run sweep.\n");
     outcome.says("Codex has no file for");
+    let (_, outcome) = added(&files, "--host claude,codex,cursor,gemini,opencode");
+    assert_eq!(outcome.stdout.matches("has no file for").count(), 1, "{outcome:?}");
+    outcome.says("OpenCode and Gemini CLI");
     team.assert_a_clone_can_check_and_remove("agentType");
 }

@@ -167,11 +167,23 @@ fn losses<'r>(report: &'r Report, detail: Detail) -> Losses<'r> {
 
 /// A note about a shared file comes with each host that reads it, and is said once.
 fn on_files(report: &Report, detail: Detail) -> Vec<String> {
-    let mut all = Vec::new();
+    let (mut all, mut about_hosts) = (Vec::new(), Vec::new());
     for host in report.done() {
-        let notes = host.done.notes.iter().filter(|note| !matches!(note, Note::Loss(_)));
-        all.extend(notes.map(|note| (plural_of(note), host.sentence(note))));
+        let name = host.target.name();
+        for note in host.done.notes.iter().filter(|note| !matches!(note, Note::Loss(_))) {
+            let sentence = host.sentence(note);
+            about_hosts.extend(sentence.strip_prefix(name).map(|rest| (rest.to_string(), name)));
+            all.push((plural_of(note), sentence));
+        }
         all.extend(host.other_profiles().map(|sentence| (None, sentence)));
+    }
+    // What is said of many hosts in the same words is said of the first, and names the others.
+    let mut alike = grouped(about_hosts);
+    alike.retain(|(_, names)| detail == Detail::Brief && names.len() > MAX_ALIKE);
+    for (rest, names) in alike {
+        let once = format!("{}{rest} The same holds for {}.", names[0], and(&names[1..]));
+        let is_one = |it: &String| it.strip_suffix(&rest).is_some_and(|name| names.contains(&name));
+        all.iter_mut().filter(|(_, it)| is_one(it)).for_each(|(_, it)| it.clone_from(&once));
     }
     all.sort_by_key(|(plural, _)| *plural);
     let mut notes = Vec::new();
