@@ -88,6 +88,8 @@ impl Audit<'_> {
             word.contains('/') && names_a_file(word.rsplit('/').next().unwrap_or(word))
         })?;
         let plugin = match &item.content {
+            // The root's guard in a folder of a monorepo runs at the root.
+            Content::Hook(Some(LwcHook::Named(line))) if line.levels_up > 0 => return None,
             Content::Hook(Some(LwcHook::Named(line))) => line.hook.plugin.as_deref(),
             _ => None,
         };
@@ -98,11 +100,6 @@ impl Audit<'_> {
             }
             _ => script.clone(),
         };
-        // The root's guard in a folder of a monorepo runs at the root.
-        if matches!(&item.content, Content::Hook(Some(LwcHook::Named(line))) if line.levels_up > 0)
-        {
-            return None;
-        }
         let is_in_project =
             names_a_file(inside) && !inside.starts_with(['/', '~']) && !inside.contains("..");
         (is_in_project && !site.exists(&crate::platform::without_dots(&site.root.join(inside))))

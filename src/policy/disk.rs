@@ -13,6 +13,10 @@ pub trait Disk {
     fn names_in(&self, folder: &Path) -> Vec<String>;
     /// The path with every link followed, also where its end is not there yet.
     fn real_path(&self, path: &Path) -> PathBuf;
+
+    fn has(&self, path: &Path) -> bool {
+        self.is_file(path) || self.is_folder(path)
+    }
 }
 
 /// Takes every path as it is written.

@@ -52,17 +52,14 @@ impl Walk<'_> {
             // Without `--`, a word that names no file is a branch.
             if subcommand == "checkout" && !rest.iter().any(|word| word == "--") {
                 rest.retain(|word| {
-                    is_option(word) || word.contains(marks::GLOB) || self.exists(word)
+                    is_option(word)
+                        || word.contains(marks::GLOB)
+                        || self.session.disk.has(&self.path(word))
                 });
             }
             self.touch_as(&format!("git:{subcommand}"), &rest);
         }
         self.enter(&outer);
-    }
-
-    fn exists(&self, word: &str) -> bool {
-        let (disk, path) = (self.session.disk, self.path(word));
-        disk.is_file(&path) || disk.is_folder(&path)
     }
 
     /// Its first word is a bundle of options, with or without a dash, and says what it does.

@@ -63,7 +63,7 @@ impl Walk<'_> {
             let pattern = format!("{start}/{}{glob}", format!("{STAR}/").repeat(depth));
             path::expand(&self.path(&pattern), disk, &mut visits).ok()
         });
-        let files = levels.flatten().filter(|it| disk.is_file(it) || disk.is_folder(it));
+        let files = levels.flatten().filter(|it| disk.has(it));
         files.map(|file| file.to_string_lossy().into()).collect()
     }
 

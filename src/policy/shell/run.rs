@@ -169,9 +169,7 @@ impl Walk<'_> {
     }
 
     fn top_of_repository(&self) -> Option<String> {
-        let disk = self.session.disk;
-        let has_git =
-            |it: &&Path| disk.is_folder(&it.join(".git")) || disk.is_file(&it.join(".git"));
+        let has_git = |it: &&Path| self.session.disk.has(&it.join(".git"));
         Some(Path::new(self.folder()).ancestors().find(has_git)?.to_string_lossy().into())
     }
 
