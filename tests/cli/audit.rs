@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::package_kit::{Author, hooks_json, team_with};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Outcome, Sandbox};
 use crate::team_kit::MANIFEST;
 
 const SKILL: &str = "project/.claude/skills/x/SKILL.md";
@@ -518,6 +518,23 @@ fn a_companys_policy_is_not_met_by_a_changed_guard_an_acceptance_or_a_folder() {
     team.write(SETTINGS, sound.to_string());
     team.write("project/web/.mcp.json", json!({"mcpServers": {"a": {"command": "x"}}}).to_string());
     assert_eq!(Audit::of(&team, options, 1).findings(), ["not-allowed web/.mcp.json:1"]);
+}
+
+#[test]
+fn a_monorepos_folder_meets_a_policy_only_if_its_root_does() {
+    let team = Sandbox::with_git();
+    let policy = "[policy]\ndeny = ['Bash(git push *)']\n";
+    team.write("company.toml", policy);
+    team.write("project/apps/web/.lwc/agents.toml", "");
+    let audit_in_the_folder = |rules: &str| {
+        team.write(MANIFEST, format!("hosts = ['claude']\nfolders = ['apps/web']\n{rules}"));
+        team.local("sync");
+        let line = "agent audit --location local --policy ../../../company.toml".split(' ');
+        let mut command = team.command(line);
+        Outcome::from(command.current_dir(team.path("project/apps/web")).output().unwrap())
+    };
+    audit_in_the_folder("").exits(1).says("policy-missing").says("../../.lwc/agents.toml");
+    audit_in_the_folder(policy).ok();
 }
 
 #[test]
