@@ -99,14 +99,17 @@ impl Refusal {
     }
 }
 
-/// Another command has changed the manifest or a pin while this one waited for its turn. Nothing has
-/// been written, and the command must begin again from what is there now.
-#[derive(Debug)]
-pub struct Overtaken;
+/// Another command has changed what this one read before it was its turn. No host's file is written,
+/// and the command must begin again from what is there now.
+#[derive(Debug, Default)]
+pub struct Overtaken {
+    /// What it mended in the state folder on taking its turn, which the next start cannot tell.
+    pub repairs: Vec<String>,
+}
 
 impl std::fmt::Display for Overtaken {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("other commands keep changing the manifest or its pins; wait for them to end")
+        out.write_str("other commands keep changing the manifest or its lock; wait for them to end")
     }
 }
 

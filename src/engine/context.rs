@@ -55,6 +55,8 @@ pub struct Engine<'a> {
     pub(super) unplanned: Plan,
     /// Each scope's manifest with its packages. They are read once, and outside the state lock.
     pub(super) setups: RefCell<BTreeMap<Scope, Loaded>>,
+    /// Those whose manifest and lock were read for a load or an edit.
+    pub(super) scopes_with_inputs: RefCell<BTreeSet<Scope>>,
     /// The scope of the working folder's project, and the folders that each root lists.
     project: OnceCell<Scope>,
     pub(super) folders: RefCell<BTreeMap<Scope, Result<Rc<BTreeSet<PathBuf>>>>>,
@@ -93,6 +95,7 @@ impl<'a> Engine<'a> {
             disk: &RealDisk,
             unplanned,
             setups: RefCell::default(),
+            scopes_with_inputs: RefCell::default(),
             project: OnceCell::new(),
             folders: RefCell::default(),
             first_receipts: OnceCell::new(),
@@ -134,7 +137,7 @@ impl<'a> Engine<'a> {
     ) -> Result<BTreeSet<String>> {
         let (site, mut files) = (self.site(location)?, BTreeSet::new());
         let Content::Hook(hook) = &part.content else { return Ok(files) };
-        let mut plan = self.read_only_plan()?;
+        let mut plan = self.plan_from_receipts()?;
         self.take_survey(&mut plan, location)?;
         for surfaces in REGISTRY.iter().map(|target| target.surfaces(&site)) {
             let Some(place) = &surfaces.get(SurfaceKind::Hooks).hooks else { continue };
@@ -218,16 +221,21 @@ impl<'a> Engine<'a> {
     }
 
     pub(super) fn first_plan(&self) -> Option<&Plan> {
-        self.first_receipts.get_or_init(|| self.read_only_plan().ok()).as_ref()
+        self.first_receipts.get_or_init(|| self.plan_from_receipts().ok()).as_ref()
     }
 
     pub(super) fn read_only_plan(&self) -> Result<Plan> {
-        let store = self.store()?;
-        if store.journal().exists() {
+        if self.store()?.journal().exists() {
             self.warn(
                 "an lwc command is writing, or was interrupted; `lwc agent refresh` settles it",
             );
         }
+        self.plan_from_receipts()
+    }
+
+    /// For a look before the command's turn, which deals with a commit that has not ended.
+    pub(super) fn plan_from_receipts(&self) -> Result<Plan> {
+        let store = self.store()?;
         let path = store.receipts();
         let receipts: Option<Receipts> = load(&store, &path, |_| {
             let path = self.environment.display(&path);

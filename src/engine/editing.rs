@@ -27,9 +27,10 @@ impl<'e> ManifestDraft<'e> {
     /// A new manifest lists the hosts that have lwc, as a sync would remove it from any other.
     pub fn open(engine: &'e Engine<'e>, location: Location) -> Result<Self> {
         let file = engine.manifest_file(location)?;
-        let mut plan = engine.read_only_plan()?;
-        let before = plan.bytes(&file)?;
+        let before = engine.unplanned.bytes(&file)?;
+        engine.remember_inputs(engine.scope(location));
         let new_manifest = || -> Result<Bytes> {
+            let mut plan = engine.plan_from_receipts()?;
             let survey = engine.take_survey(&mut plan, location)?;
             let hosts: Vec<_> = own_installs(&plan, &survey).map(|it| it.id.target).collect();
             Ok(Rc::new(beginning(&plan, &survey, &hosts).into()))

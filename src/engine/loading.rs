@@ -276,6 +276,7 @@ impl Engine<'_> {
     }
 
     fn load_setup(&self, scope: Scope, bytes: Bytes) -> Result<Setup> {
+        self.remember_inputs(scope);
         self.folders_of(scope)?;
         personal::refuse_if_tracked(&self.unplanned, scope)?;
         let outer = scope.outer().map(|outer| self.setup(outer));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::commit::Failure;
 use super::context::Engine;
-use super::plan::{Effect, Halt, HostId, Plan, Planned, carry_out, personal, read_lock};
+use super::plan::{Effect, Halt, HostId, Plan, Planned, carry_out, personal};
 use super::request::{Action, Request, Selected};
 use super::transaction::Transaction;
 use crate::fragment::Location;
@@ -77,12 +77,17 @@ impl<'e> Reconciler<'e, '_> {
             self.stop_everywhere(&refusal);
             Plan::default()
         });
-        let is_stale = |scope: &Scope| self.has_other_inputs(&plan, *scope);
-        if !self.transaction.is_preview && !self.has_committed && self.lessons.keys().any(is_stale)
-        {
-            return Err(Overtaken);
+        // After a commit, even a failed one, the files may differ by this command's own doing.
+        let has_written = self.has_committed || self.transaction.is_preview != self.request.dry_run;
+        let is_stale = |scope: &Scope| self.engine.has_other_inputs(&plan, *scope);
+        if !has_written && self.lessons.keys().any(is_stale) {
+            return Err(self.transaction.overtaken());
         }
-        let Some(reconciled) = self.plan_sites(plan) else { return Ok(None) };
+        let reconciled = self.plan_sites(plan);
+        if !has_written && self.transaction.was_unprotected() {
+            return Err(self.transaction.overtaken());
+        }
+        let Some(reconciled) = reconciled else { return Ok(None) };
         Ok(match self.transaction.commit(&reconciled.plan) {
             Ok(()) => self.if_finished(reconciled),
             Err(Failure::Raced(_)) if self.has_patience() => None,
@@ -96,21 +101,6 @@ impl<'e> Reconciler<'e, '_> {
                 None
             }
         })
-    }
-
-    /// The manifest and the pins were read before it was this command's turn. Says whether another
-    /// command has changed them since.
-    fn has_other_inputs(&self, plan: &Plan, scope: Scope) -> bool {
-        let earlier = &self.engine.unplanned;
-        let Ok(manifest) = self.engine.manifest_file(scope) else { return false };
-        let edited = self.request.manifest.as_ref().filter(|edit| edit.path == manifest);
-        let edited = edited.map(|edit| Ok(edit.before.clone()));
-        if plan.bytes(&manifest) != edited.unwrap_or_else(|| earlier.bytes(&manifest)) {
-            return true;
-        }
-        let Ok(lock) = self.engine.real_file(scope, &scope.lock()) else { return false };
-        let pins = |plan| read_lock(plan, &lock, true).ok().flatten().unwrap_or_default().pins;
-        plan.bytes(&lock) != earlier.bytes(&lock) && pins(plan) != pins(earlier)
     }
 
     /// `None` if a host or a site is refused. The next plan leaves it out, so it leaves no trace.

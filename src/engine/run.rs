@@ -52,6 +52,7 @@ impl Engine<'_> {
             outcomes.sort_by_key(|outcome| targets::position(outcome.selected.0.id()));
             return outcomes;
         }
+        let _shared_lock = self.hold_off_writers();
         let mut plan = self.read_only_plan();
         let mut views = BTreeMap::new();
         for scope in scopes(selection) {

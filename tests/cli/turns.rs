@@ -55,6 +55,32 @@ fn commands_that_all_read_before_any_writes_lose_no_change() {
     team.local("sync --locked");
 }
 
+/// The test plays a command that has the turn, and whose files do not fit together until it ends.
+#[cfg(target_os = "linux")]
+#[test]
+fn no_command_judges_by_half_of_anothers_commit() {
+    let authors = ["p", "q"].map(|name| Author::of_skills(name, &[name]));
+    for file in ["project/.claude/skills/p/SKILL.md", "project/.lwc/agents.lock", MANIFEST] {
+        for line in
+            ["add acme/q", "remove p", "sync", "sync --locked", "sync --check", "status --check"]
+        {
+            let team = team_with(&authors.each_ref());
+            team.local("add acme/p --host claude");
+            let whole = team.read(file);
+
+            let turn = File::open(team.path("state/lwc/lock")).unwrap();
+            turn.lock().unwrap();
+            team.write(file, "<half>\n");
+            let child = start(&team, line);
+            wait_until_it_waits(&child);
+            team.write(file, whole);
+            turn.unlock().unwrap();
+            finish(child);
+            team.local("sync --locked");
+        }
+    }
+}
+
 #[test]
 fn the_first_commands_on_a_machine_take_turns_too() {
     let authors = ["p", "q"].map(|name| Author::of_skills(name, &[name]));

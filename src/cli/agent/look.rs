@@ -21,6 +21,7 @@ pub fn survey<'a>(
     verb: &'static str,
     topic: Topic<'a>,
 ) -> Report<'a> {
+    let _shared_lock = engine.hold_off_writers();
     let mut selection = everything_asked_for(engine, &args.choices(), args.location);
     if args.location.is_none() && engine.has_managed_setup() {
         selection.extend(everything_asked_for(engine, &args.choices(), Some(Location::Managed)));
@@ -64,7 +65,10 @@ pub fn diagnose(engine: &Engine, args: &CommonArgs, starts_servers: bool) -> Res
 
 pub fn list(engine: &Engine, args: &ListArgs) -> Result<ExitCode> {
     let location = args.location.unwrap_or(Location::Local);
-    let outcomes = engine.survey(&select(engine, &[Choice::All], &[location]), &Skip::new());
+    let outcomes = {
+        let _shared_lock = engine.hold_off_writers();
+        engine.survey(&select(engine, &[Choice::All], &[location]), &Skip::new())
+    };
     let report =
         Report::new(engine, CommandLine::new("list", location), Topic::Parts(location), outcomes);
     let shown = print::report(&report, args.form())?;

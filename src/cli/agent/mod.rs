@@ -61,12 +61,13 @@ const MAX_FRESH_STARTS: usize = 50;
 
 pub fn run(args: AgentArgs, environment: &Environment) -> Result<ExitCode> {
     for _ in 0..MAX_FRESH_STARTS {
-        match run_once(&args.command, environment) {
-            Err(error) if error.is::<Overtaken>() => {}
-            result => return result,
-        }
+        let overtaken = match run_once(&args.command, environment) {
+            Ok(code) => return Ok(code),
+            Err(error) => error.downcast::<Overtaken>()?,
+        };
+        overtaken.repairs.iter().for_each(|repair| output::warning(repair));
     }
-    Err(Overtaken.into())
+    Err(Overtaken::default().into())
 }
 
 fn run_once(command: &AgentCommand, environment: &Environment) -> Result<ExitCode> {

@@ -44,22 +44,23 @@ pub fn pick_plugins(entries: &[Entry]) -> Result<Option<Vec<String>>> {
     let list = MultiSelect::new()
         .with_prompt("Plugins to add (space ticks, enter goes on)")
         .items(entries.iter().map(label));
-    let ticked = guarded(|| list.report(false).max_length(20).interact_opt())?
+    let ticked = guarded(|| Ok(list.report(false).max_length(20).interact_opt()?))?
         .filter(|ticked| !ticked.is_empty());
     Ok(ticked.map(|ticked| ticked.into_iter().map(|index| entries[index].name.clone()).collect()))
 }
 
 /// The prompts hide the cursor, and Ctrl-C would leave it hidden.
-fn guarded<T>(ask: impl FnOnce() -> dialoguer::Result<T>) -> Result<T> {
+fn guarded<T>(ask: impl FnOnce() -> Result<T>) -> Result<T> {
     // This fails if an earlier question has set the same handler.
     let _ = ctrlc::set_handler(|| interrupted());
     let answer = ask();
-    if let Err(dialoguer::Error::IO(error)) = &answer
+    if let Err(error) = &answer
+        && let Some(dialoguer::Error::IO(error)) = error.downcast_ref()
         && error.kind() == std::io::ErrorKind::Interrupted
     {
         interrupted();
     }
-    Ok(answer?)
+    answer
 }
 
 fn interrupted() -> ! {
@@ -73,7 +74,7 @@ fn ask(
     request: &Request,
     location: Option<Location>,
     confirms: bool,
-) -> dialoguer::Result<Option<Vec<Selected>>> {
+) -> Result<Option<Vec<Selected>>> {
     let mut hosts: Vec<_> =
         REGISTRY.iter().zip(reasons_to_tick(engine, request.action, location)).collect();
     hosts.sort_by_key(|(_, reason)| reason.is_none());
@@ -98,7 +99,7 @@ fn ask(
         return Ok(Some(selection));
     }
     let preview = Request { dry_run: true, ..request.clone() };
-    let outcomes = engine.run(&selection, &preview).map_err(std::io::Error::other)?;
+    let outcomes = engine.run(&selection, &preview)?;
     let terminal = Term::stderr();
     for report in HostReport::all(engine, outcomes, Some(&preview)) {
         terminal.write_line(&report.title())?;

@@ -11,7 +11,7 @@ use super::report::Form;
 use super::screen::wrap;
 use crate::cli::output;
 use crate::engine::Engine;
-use crate::refusal::Refusal;
+use crate::refusal::{Overtaken, Refusal};
 
 const WRONG_USAGE: u8 = 2;
 
@@ -42,6 +42,7 @@ pub fn stop(engine: &Engine, command: CommandLine, form: Form, stop: Stop) -> Re
             output::warning("nothing was changed");
             return Ok(ExitCode::SUCCESS);
         }
+        _ if engine.is_overtaken() => return Err(Overtaken::default().into()),
         Stop::Usage(message) => (message, ExitCode::from(WRONG_USAGE)),
         Stop::Refused(refusal) => {
             let next = command.repeated().remedy(&refusal, engine.environment);

@@ -10,4 +10,4 @@ pub use disk::DiskCall;
 pub use disk::{Disk, RealDisk};
 pub use recover::Recovery;
 pub use write::Failure;
-pub use writer::{Writer, load};
+pub use writer::{Writer, hold_off_writers, load};

@@ -35,19 +35,12 @@ impl<'a> Writer<'a> {
             .open(&path);
         let lock = lock.map_err(|error| Refusal::io(&path, &error))?;
         platform::give_to_folders_owner(&path);
-        let start = Instant::now();
-        loop {
-            match lock.try_lock() {
-                Ok(()) => return Ok(Self { disk, store, _lock: lock }),
-                Err(TryLockError::Error(error)) => return Err(cannot_lock(&path, &error)),
-                Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_PATIENCE => {
-                    return Err(Refusal::with_fix(
-                        &path,
-                        "another lwc has held this lock for a minute",
-                        "End it",
-                    ));
-                }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
+        match wait_for(|| lock.try_lock()) {
+            Ok(()) => Ok(Self { disk, store, _lock: lock }),
+            Err(TryLockError::Error(error)) => Err(cannot_lock(&path, &error)),
+            Err(TryLockError::WouldBlock) => {
+                let cause = "another lwc has held this lock for a minute";
+                Err(Refusal::with_fix(&path, cause, "End it"))
             }
         }
     }
@@ -108,6 +101,27 @@ impl<'a> Writer<'a> {
     /// The receipts of a commit, written last of all that it stages and renamed last.
     pub fn staged_receipts(&self) -> PathBuf {
         self.store.receipts().with_extension("next")
+    }
+}
+
+/// Waits for a command that is writing, and holds off the next until the file is closed. `None`
+/// where the lock cannot be had, as in another user's state folder: reading must still work there.
+pub fn hold_off_writers(store: &Store) -> Option<File> {
+    let lock = File::open(store.lock()).ok()?;
+    wait_for(|| lock.try_lock_shared()).ok().map(|()| lock)
+}
+
+fn wait_for(
+    try_lock: impl Fn() -> std::result::Result<(), TryLockError>,
+) -> std::result::Result<(), TryLockError> {
+    let start = Instant::now();
+    loop {
+        match try_lock() {
+            Err(TryLockError::WouldBlock) if start.elapsed() <= LOCK_PATIENCE => {
+                std::thread::sleep(Duration::from_millis(5))
+            }
+            result => return result,
+        }
     }
 }
 
