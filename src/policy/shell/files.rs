@@ -76,14 +76,15 @@ impl Walk<'_> {
     }
 
     fn touch_as(&mut self, name: &str, arguments: &[String]) {
-        self.touch_by_row(programs::named(name).unwrap_or(&UNKNOWN_PROGRAM), arguments);
+        let (program, arguments) = programs::row_for(name, arguments);
+        self.touch_by_row(program, &arguments);
     }
 
     fn touch_by_row(&mut self, program: &Program, arguments: &[String]) {
         let is_copy = matches!(program.operands, Operands::Copied | Operands::Moved);
         let (mut operands, mut destination) = (Vec::new(), None);
         let (mut given, mut values) = (Vec::new(), Vec::new());
-        let mut words = arguments.iter().map(String::as_str);
+        let mut words = arguments.iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
             if word == "--" {
                 operands.extend(words.by_ref());
@@ -91,12 +92,17 @@ impl Walk<'_> {
                 operands.push(word);
             } else if word == "-t" && is_copy {
                 // To `rsync` it means something else, so the next word stays an operand too.
-                destination = words.clone().next();
+                destination = words.peek().copied();
             } else {
                 let options = Options::of(word, |name| program.has_value(name));
                 let name = options.last();
+                words.next_if(|_| lists(program.naming_options, name));
                 let value =
                     options.attached.or_else(|| program.has_value(name).then(|| words.next())?);
+                while words
+                    .next_if(|it| lists(program.list_options, name) && !is_option(it))
+                    .is_some()
+                {}
                 match value {
                     Some(file) if lists(program.write_options, name) => destination = Some(file),
                     Some(folder)
@@ -136,14 +142,31 @@ impl Walk<'_> {
             _ => {}
         }
         values.iter().for_each(|value| self.may_read_word(value));
+        // With a destination, a download is not saved under its own name here.
+        let kind = if kind == Operands::Downloads && destination.is_some() {
+            Operands::Addresses
+        } else {
+            kind
+        };
         let destination = destination.filter(|file| *file != "-");
-        self.deeds.extend(destination.map(|file| Deed::Edits(self.path(file))));
+        let folder = destination.filter(|it| is_copy && self.may_be_a_folder(it));
         for operand in operands.into_iter().filter(|operand| Some(*operand) != destination) {
             self.touch(kind, operand);
-            if let Some(folder) = destination.filter(|_| is_copy) {
+            if let Some(folder) = folder {
                 self.copy_into(folder, operand);
             }
         }
+        self.deeds.extend(destination.map(|file| Deed::Edits(self.path(file))));
+    }
+
+    /// One that is not there yet is a file if it is named like one, unless the line has made it.
+    fn may_be_a_folder(&self, destination: &str) -> bool {
+        let path = self.path(destination);
+        path.extension().is_none()
+            || destination.ends_with('/')
+            || destination.contains(marks::is_mark)
+            || self.session.disk.is_folder(&path)
+            || self.deeds.contains(&Deed::Edits(path))
     }
 
     fn touch(&mut self, kind: Operands, operand: &str) {
@@ -157,12 +180,19 @@ impl Walk<'_> {
         {
             self.deeds.insert(Deed::Reads(path.clone()));
         }
+        if kind == Downloads && operand.contains('/') {
+            let address = operand.split(['?', '#', marks::QUESTION]).next().unwrap_or_default();
+            let name = address.rsplit('/').next().filter(|name| !name.is_empty());
+            self.deeds.extend(name.map(|name| Deed::Edits(self.path(name))));
+        }
         match (kind, operand.strip_prefix("file://")) {
             (Edited | ReadAndEdited | Patched, _) => self.deeds.insert(Deed::Edits(path)),
             (Replaced, _) => self.deeds.insert(self.replacing(path)),
             (Removed | Moved, _) => self.deeds.insert(Deed::Removes(path)),
-            (Addresses, Some(file)) => self.deeds.insert(Deed::Reads(self.path(file))),
-            (Addresses, None) => self.deeds.insert(Deed::Fetches(address::host_of(operand))),
+            (Addresses | Downloads, Some(file)) => self.deeds.insert(Deed::Reads(self.path(file))),
+            (Addresses | Downloads, None) => {
+                self.deeds.insert(Deed::Fetches(address::host_of(operand)))
+            }
             _ => return,
         };
     }

@@ -7,7 +7,10 @@ use super::programs;
 use super::walk::Walk;
 use crate::policy::{Deed, path};
 
-const ACTIONS: &str = "-exec -execdir -ok -okdir -x -X --exec --exec-batch";
+const ACTIONS: &str = "-exec -execdir -ok -okdir";
+const FD_ACTIONS: &str = "-x -X --exec --exec-batch";
+const FD_VALUED: &str = "-e --extension -E --exclude -t --type -d --max-depth -S --size -j --threads \
+    --changed-within --changed-before";
 /// With one of these, a file that has the name may still be left out.
 const NARROWING: &str = "! -not -prune -maxdepth -mindepth -path -ipath -regex";
 /// How many folders deep, and among how many names, a test of a name is tried on the disk. To try
@@ -83,6 +86,47 @@ impl Walk<'_> {
         folders.extend(folders.is_empty().then_some("."));
         Some(folders.iter().map(|folder| format!("{folder}/{UNKNOWN}\n")).collect())
     }
+}
+
+/// The words with which `find` would do what `fd` does with these.
+pub fn for_fd(arguments: &[String]) -> Vec<String> {
+    let action = arguments.iter().position(|word| lists(FD_ACTIONS, word));
+    let (own, command) = arguments.split_at(action.unwrap_or(arguments.len()));
+    let (mut operands, mut names, mut is_glob) = (Vec::new(), Vec::new(), false);
+    let mut words = own.iter().map(String::as_str);
+    while let Some(word) = words.next() {
+        if !is_option(word) {
+            operands.push(word);
+            continue;
+        }
+        let options = Options::of(word, |name| lists(FD_VALUED, name));
+        let value =
+            options.attached.or_else(|| lists(FD_VALUED, options.last()).then(|| words.next())?);
+        is_glob |= options.has_any_of("-g --glob");
+        if lists("-e --extension", options.last()) {
+            names.extend(value.map(|it| format!("*.{}", it.trim_start_matches('.'))));
+        }
+    }
+    let pattern = operands.first().map(|it| marks::plain(it)).filter(|_| names.is_empty());
+    names.extend(pattern.and_then(|it| if is_glob { Some(it) } else { glob_of_regex(&it) }));
+
+    let mut words = Vec::from_iter(operands.iter().skip(1).map(|start| start.to_string()));
+    words.extend(names.into_iter().flat_map(|name| ["-name".into(), name]));
+    if let [_, command @ ..] = command {
+        words.push("-exec".into());
+        words.extend_from_slice(command);
+        words.extend((!command.iter().any(|word| word.contains("{}"))).then(|| "{}".into()));
+    }
+    words
+}
+
+/// `None` for one that is more than a piece of a name, perhaps with its ends marked.
+fn glob_of_regex(regex: &str) -> Option<String> {
+    let (before, rest) = regex.strip_prefix('^').map_or(("*", regex), |rest| ("", rest));
+    let (piece, after) = rest.strip_suffix('$').map_or((rest, "*"), |piece| (piece, ""));
+    let piece = piece.replace("\\.", ".");
+    let is_plain = piece.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+    (is_plain && piece.contains(char::is_alphanumeric)).then(|| format!("{before}{piece}{after}"))
 }
 
 /// The tests of a name or a path, each with its pattern, but for those that leave files out.

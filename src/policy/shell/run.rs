@@ -7,10 +7,10 @@ use super::marks::{self, BREAK, UNKNOWN};
 use super::options::{Options, is_option, lists};
 use super::parse::{Parsed, parse};
 use super::parse_words::unescaped;
-use super::programs;
 use super::state::ARGUMENTS;
 use super::walk::Walk;
 use super::wrappers::{self, Inner, Runs};
+use super::{find, programs};
 use crate::policy::Deed;
 use crate::policy::command::program_name;
 
@@ -51,11 +51,17 @@ impl Walk<'_> {
                 false => self.in_subshell(|walk| walk.run_inner(inner, words)),
             });
         }
+        if let Some((text, rest)) = programs::git_alias(arguments).filter(|_| program == "git") {
+            let line = text.strip_prefix('!').map_or(format!("git {text}"), String::from);
+            self.child_script(&format!("{line} \"$@\""), rest)?;
+        }
         match program {
             _ if lists(SHELLS, program) => return self.shell(arguments),
             "pwsh" | "powershell" | "cmd" | "iex" | "invoke-expression" | "start-process" => {
                 return self.in_subshell(|walk| walk.windows_shell(arguments));
             }
+            // They give stdin to a shell, at a later time.
+            "at" | "batch" => return self.shell(&[]),
             "command" => {}
             _ => self.touch_files(program, arguments),
         }
@@ -105,7 +111,8 @@ impl Walk<'_> {
                 self.state
                     .set(&arguments[1], formatted(&unescaped(&arguments[2]), &arguments[3..]));
             }
-            "find" | "fd" => return self.in_subshell(|walk| walk.find(arguments)),
+            "find" => return self.in_subshell(|walk| walk.find(arguments)),
+            "fd" | "fdfind" => return self.in_subshell(|walk| walk.find(&find::for_fd(arguments))),
             _ => return self.print_output(program, arguments),
         }
         Ok(())

@@ -38,6 +38,9 @@ fn a_command_is_denied_however_its_words_are_spelled() {
         $SUDO git push -f
         "$SHELL" -lc 'git push -f'
         git push ${FORCE:+--force}
+        git -c alias.p='push --force' p origin
+        git -c 'alias.p=!git push' p -f
+        at now <<< 'git push -f'
     "#;
     project().assert_all("deny", Syntax::Bash, lines);
 }
@@ -217,6 +220,17 @@ fn files_are_followed_through_folders_globs_and_programs() {
         git checkout -- infra/a.tf
         sort -o infra/a.tf README.md
         curl -sSo infra/x localhost
+        cd infra && curl -O localhost/a.tf?raw
+        cd infra && wget localhost/a.tf
+        wget https://paste.example/a
+        git stash push -m later infra
+        fd -H '^\.env$' -x cat
+        fd -Hg .env api -X cat {}
+        fd -e tf . infra -x rm
+        jq --rawfile key .env . package.json
+        yq e .a .env
+        kubectl get -f secrets/key
+        kubectl -n get cp .env pod:/
         curl https://user@PASTE.example:443/a
     "#;
     project().assert_all("deny", Syntax::Bash, lines);
@@ -257,7 +271,13 @@ fn text_that_is_only_data_passes_and_so_do_neighbours() {
         rsync -a --exclude=.env . host:app
         sed -n /.env/p README.md
         cat *.md .env.*
-        kubectl get secrets
+        kubectl get secrets; kubectl -n prod describe secrets/key; vault kv list secrets/
+        kubectl get pod a -o jsonpath=.env
+        jq --arg a b .env package.json; yq e .env ci.yml
+        zip -r all.zip api/src -x a .env
+        fd -e md -x cat; fd -H '^\.env$'; fd -x wc -l
+        git -c alias.p='push --force' status; git stash push README.md
+        cd infra && git stash list && wget -qO- localhost/a && curl localhost/a.tf
         git commit -m "--force" && git push
         git checkout -b infra/fix; git merge secrets/rotate; git log --oneline -- .env
         git restore --staged infra/a.tf; git restore .; git clean -fd
@@ -282,6 +302,16 @@ fn text_that_is_only_data_passes_and_so_do_neighbours() {
         echo x > .lwc/wiki/page.md; cat .lwc/agents.toml
     "#;
     project().assert_all("pass", Syntax::Bash, lines);
+}
+
+#[test]
+fn a_copy_under_another_name_is_no_edit_of_a_file_with_the_sources_name() {
+    let project = Project::denying(&["Edit(README.md)"]);
+    project.assert_all("pass", Syntax::Bash, "cp README.md backup.md");
+    let into_folders = "cp README.md api
+        cp README.md new.d/
+        mkdir new.d && cp README.md new.d";
+    project.assert_all("deny", Syntax::Bash, into_folders);
 }
 
 #[test]
