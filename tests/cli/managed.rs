@@ -103,6 +103,14 @@ fn a_pinned_package_is_rolled_out_with_locked() {
 }
 
 #[test]
+fn the_step_that_mends_a_stages_lock_names_the_stage() {
+    let machine = stage(EVERYTHING);
+    machine.staged("sync").ok();
+    machine.write("stage/etc/lwc/agents.lock", "not a lock\n");
+    machine.staged("sync").exits(1).says("--force --location managed --destdir");
+}
+
+#[test]
 fn a_link_leads_no_write_out_of_the_stage_and_destdir_needs_the_location() {
     let machine = stage(&format!("hosts = ['claude']\n{POLICY}"));
     machine.link("stage/etc/claude-code", machine.path("home"));

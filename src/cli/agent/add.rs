@@ -24,7 +24,7 @@ pub fn run(engine: &Engine, args: &AddArgs) -> Result<ExitCode> {
             Ok(listing) => listing.print(args.options.json).map(|()| ExitCode::SUCCESS),
             Err(cause) => stop(
                 engine,
-                CommandLine::new("add", args.options.location()),
+                CommandLine::new(engine, "add", args.options.location()),
                 args.options.form(),
                 cause,
             ),

@@ -48,7 +48,7 @@ pub fn sync(
     edit: std::result::Result<Edit, Stop>,
 ) -> Result<ExitCode> {
     let (location, form) = (options.location(), options.form());
-    let command = CommandLine::new(verb, location);
+    let command = CommandLine::new(engine, verb, location);
     let selection = select(engine, &[Choice::All], &[location]);
     let tried = edit.and_then(|edit| {
         let change = edit.draft.put_to_use();

@@ -23,8 +23,9 @@ pub fn run(engine: &Engine, args: &ImportArgs) -> Result<ExitCode> {
         select(engine, &args.hosts, &[location]).into_iter().map(|(target, _)| target).collect();
     let result = engine.import(&named, location, args.private, args.dry_run);
     let error = result.as_ref().err().map(|refusal| {
-        let next =
-            CommandLine::new("import", location).repeated().remedy(refusal, engine.environment);
+        let next = CommandLine::new(engine, "import", location)
+            .repeated()
+            .remedy(refusal, engine.environment);
         format!("{}\n  Nothing was changed. {next}", refusal.describe(engine.environment))
     });
     let imported = result.unwrap_or_default();
@@ -50,14 +51,16 @@ pub fn run(engine: &Engine, args: &ImportArgs) -> Result<ExitCode> {
             "error": error,
         }))?;
     } else if error.is_none() {
-        output::styled(&summary(&imported, &name, diff, location).0)?;
+        output::styled(
+            &summary(&imported, &name, diff, &CommandLine::new(engine, "sync", location)).0,
+        )?;
     }
     engine.warnings().iter().for_each(|warning| output::warning(warning));
     error.iter().for_each(|error| output::error(error));
     Ok(if error.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn summary(imported: &Imported, name: &str, diff: Option<String>, location: Location) -> Screen {
+fn summary(imported: &Imported, name: &str, diff: Option<String>, sync: &CommandLine) -> Screen {
     let mut screen = Screen::default();
     let headline = match &imported.change {
         None => "nothing to add",
@@ -101,10 +104,7 @@ fn summary(imported: &Imported, name: &str, diff: Option<String>, location: Loca
         }
         None if imported.change.is_some() => {
             screen.gap();
-            screen.line(
-                PLAIN,
-                &format!("Next: read it, then run `{}`.", CommandLine::new("sync", location)),
-            )
+            screen.line(PLAIN, &format!("Next: read it, then run `{sync}`."))
         }
         None => {}
     }

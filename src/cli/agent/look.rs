@@ -27,7 +27,7 @@ pub fn survey<'a>(
         selection.extend(everything_asked_for(engine, &args.choices(), Some(Location::Managed)));
     }
     let outcomes = engine.survey(&selection, &args.skip());
-    Report::new(engine, CommandLine::new(verb, args.location), topic, outcomes)
+    Report::new(engine, CommandLine::new(engine, verb, args.location), topic, outcomes)
 }
 
 pub fn status(engine: &Engine, args: &CommonArgs, check: bool) -> Result<ExitCode> {
@@ -69,8 +69,12 @@ pub fn list(engine: &Engine, args: &ListArgs) -> Result<ExitCode> {
         let _shared_lock = engine.hold_off_writers();
         engine.survey(&select(engine, &[Choice::All], &[location]), &Skip::new())
     };
-    let report =
-        Report::new(engine, CommandLine::new("list", location), Topic::Parts(location), outcomes);
+    let report = Report::new(
+        engine,
+        CommandLine::new(engine, "list", location),
+        Topic::Parts(location),
+        outcomes,
+    );
     let shown = print::report(&report, args.form())?;
     Ok(if engine.has_readable_manifest(location) { shown } else { ExitCode::FAILURE })
 }

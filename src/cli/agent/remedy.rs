@@ -1,12 +1,13 @@
 //! The next step after a refusal, with the command that takes it.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::Path;
 
+use crate::engine::Engine;
 use crate::environment::Environment;
 use crate::fragment::{Location, Skip};
-use crate::package::manifest;
 use crate::refusal::{Refusal, Remedy};
+use crate::scope::Scope;
 
 /// An `lwc agent` command, as a message tells the user to run it.
 #[derive(Clone)]
@@ -16,20 +17,20 @@ pub struct CommandLine {
     /// `None` where the command is about no one location.
     pub location: Option<Location>,
     /// The `--destdir` of a machine's command, without which it would write the real machine.
-    pub stage: Option<PathBuf>,
+    pub stage: Option<&'static Path>,
     pub skip: Skip,
     /// Whether it is the command that has just been run.
     pub is_repeated: bool,
 }
 
 impl CommandLine {
-    pub fn new(verb: &'static str, location: impl Into<Option<Location>>) -> Self {
+    pub fn new(engine: &Engine, verb: &'static str, location: impl Into<Option<Location>>) -> Self {
         let location = location.into();
         Self {
             verb,
             hosts: Vec::new(),
             location,
-            stage: None,
+            stage: location.and_then(|location| engine.scope(location).stage()),
             skip: Skip::new(),
             is_repeated: false,
         }
@@ -50,10 +51,6 @@ impl CommandLine {
 
     /// What gets the command through.
     pub fn remedy(&self, refusal: &Refusal, environment: &Environment) -> String {
-        Self { stage: environment.managed_root.clone(), ..self.clone() }.step(refusal, environment)
-    }
-
-    fn step(&self, refusal: &Refusal, environment: &Environment) -> String {
         let again = if self.is_repeated { " again" } else { "" };
         let is_uninstall = self.verb == "uninstall";
         let effect = if is_uninstall { "remove" } else { "replace" };
@@ -84,8 +81,10 @@ impl CommandLine {
                 let manifest = refusal.path.as_ref().map(|file| file.with_extension("toml"));
                 let has_manifest = manifest.as_ref().is_none_or(|file| file.exists());
                 let verb = if has_manifest { "sync" } else { "refresh" };
-                let in_home = environment.home.as_ref().map(|home| home.join(manifest::PATH));
-                let option = if manifest == in_home { " --location global" } else { "" };
+                let user = environment.home.as_ref().map(|home| Scope::new(Location::Global, home));
+                let mut outside = user.into_iter().chain([Scope::managed(environment)]);
+                let owner = outside.find(|scope| manifest == Some(scope.manifest()));
+                let option = owner.map(|scope| scope.sync_option()).unwrap_or_default();
                 format!(
                     "Run `lwc agent {verb} --force{option}` to write the lock anew with the same pins."
                 )
@@ -115,9 +114,7 @@ impl fmt::Display for CommandLine {
         if let Some(location) = self.location.filter(|it| Some(*it) != self.default_location()) {
             write!(out, " --location {}", location.name())?;
         }
-        if let Some(stage) =
-            self.stage.as_ref().filter(|_| self.location == Some(Location::Managed))
-        {
+        if let Some(stage) = self.stage {
             write!(out, " --destdir {}", stage.display())?;
         }
         let skipped = Vec::from_iter(self.skip.iter().map(|surface| surface.name())).join(",");

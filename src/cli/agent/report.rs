@@ -61,7 +61,6 @@ impl<'a> Report<'a> {
     ) -> Self {
         let request = if let Topic::Changes(request) = topic { Some(request) } else { None };
         let hosts = HostReport::all(engine, outcomes, request);
-        let command = CommandLine { stage: engine.environment.managed_root.clone(), ..command };
         Self { engine, command, topic, hosts, notes: Vec::new(), further_steps: Vec::new() }
     }
 
@@ -190,8 +189,7 @@ impl<'a> HostReport<'a> {
             hosts: Vec::from_iter(is_one_host.then(|| self.target.id())),
             skip: self.request.map(|request| request.skip.clone()).unwrap_or_default(),
             is_repeated: self.request.is_some(),
-            stage: self.scope.stage().map(Into::into),
-            ..CommandLine::new(verb, self.scope.location)
+            ..CommandLine::new(self.engine, verb, self.scope.location)
         }
     }
 
@@ -230,7 +228,7 @@ impl<'a> HostReport<'a> {
                 Some(self.command(verb).remedy(conflict, environment))
             }
             None if self.awaits_merge() => {
-                let command = CommandLine::new(usual, self.scope.location);
+                let command = CommandLine::new(self.engine, usual, self.scope.location);
                 Some(format!("The lock has conflict markers. Run `{command}`."))
             }
             None => (!self.state().is_sound()).then(|| format!("Run `{}`.", self.command(usual))),

@@ -34,7 +34,7 @@ pub fn write(
         dry_run: args.dry_run || print_config,
         ..request
     };
-    let command = CommandLine::new(verb(action), common.location);
+    let command = CommandLine::new(engine, verb(action), common.location);
     let form = Form { shows_diff: args.dry_run, ..common.form() };
     engine.mends_lock.set(action == Action::Refresh && args.force);
     engine.covers_personal.set(action == Action::Refresh);
@@ -92,7 +92,7 @@ pub fn sync(engine: &Engine, args: &SyncArgs) -> Result<ExitCode> {
         command: args.command.clone(),
         ..Request::new(Action::Sync)
     };
-    let command = CommandLine::new("sync", location);
+    let command = CommandLine::new(engine, "sync", location);
     if args.command.is_some() && location != Location::Managed {
         let cause = Stop::Usage("`sync` takes `--command` only with `--location managed`".into());
         return stop(engine, command, args.form(), cause);

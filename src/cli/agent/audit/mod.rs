@@ -63,12 +63,17 @@ pub fn run(engine: &Engine, args: &AuditArgs) -> Result<ExitCode> {
     let wanted = args.location.map_or(USUAL_LOCATIONS.into(), |it| vec![it]);
     let sites: Vec<_> = wanted.iter().filter_map(|location| engine.site(*location).ok()).collect();
     if let (true, Err(refusal)) = (sites.is_empty(), engine.site(wanted[0])) {
-        return stop(engine, CommandLine::new("audit", wanted[0]), form, refusal.into());
+        return stop(engine, CommandLine::new(engine, "audit", wanted[0]), form, refusal.into());
     }
     let policy = match args.policy.as_deref().map(|file| read_policy(engine, file)).transpose() {
         Ok(policy) => policy,
         Err(refusal) => {
-            return stop(engine, CommandLine::new("audit", wanted[0]), form, refusal.into());
+            return stop(
+                engine,
+                CommandLine::new(engine, "audit", wanted[0]),
+                form,
+                refusal.into(),
+            );
         }
     };
     let named = (!args.hosts.is_empty()).then(|| select(engine, &args.hosts, &wanted[..1]));
