@@ -17,7 +17,6 @@ use std::path::{Path, PathBuf};
 use crate::inventory::{Fault, File, Inventory, Item, Window, words_of};
 use crate::package::accepted::{Check, Level};
 use crate::package::{PackageId, hidden_text, literal_secrets};
-use crate::scope::Scope;
 use crate::targets::{AgentTarget, ItemKind, REGISTRY, Site};
 use crate::text::{one_short_line, with_slashes};
 use crate::{parallel, secret};
@@ -130,7 +129,8 @@ pub fn run_with_folders(sites: &[Site], folders: &[Site], request: &Request) -> 
 
 /// A folder has its rules and guards from the monorepo's root, so it meets a policy only if that does.
 fn lapses_of_the_root(folder: &Site, request: &Request) -> Vec<Finding> {
-    let root = Site { scope: Scope::new(folder.location, folder.top), ..*folder };
+    let Some(scope) = folder.outer() else { return Vec::new() };
+    let root = Site { scope, ..*folder };
     let depth = folder.root.components().count() - folder.top.components().count();
     let is_a_lapse = |it: &Finding| [Check::POLICY_MISSING, Check::GUARD_OFF].contains(&it.check);
     let lapses = run(&[root], request).findings.into_iter().filter(is_a_lapse);

@@ -51,7 +51,9 @@ impl Walk<'_> {
                 false => self.in_subshell(|walk| walk.run_inner(inner, words)),
             });
         }
-        if let Some((text, rest)) = programs::git_alias(arguments).filter(|_| program == "git") {
+        if program == "git"
+            && let Some((text, rest)) = programs::git_alias(arguments)
+        {
             let line = text.strip_prefix('!').map_or(format!("git {text}"), String::from);
             self.child_script(&format!("{line} \"$@\""), rest)?;
         }
